@@ -1,0 +1,64 @@
+"""How commands print: one JSON value or text on standard output, progress on standard error."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from app.text import plain
+from tasks.units import parse_duration
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> None:
+    ctx.meta["json"] = value or ctx.meta.get("json", False)
+
+
+def json_option(function: Function) -> Function:
+    """Adds `--json`, which `show` obeys."""
+    return click.option(
+        "--json",
+        is_flag=True,
+        expose_value=False,
+        callback=_remember_json,
+        help="Print one JSON value.",
+    )(function)
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def show(value: object, text: str) -> None:
+    """Print `value` as JSON if that was asked for, and otherwise `text`."""
+    click.echo(json.dumps(value, indent=2, allow_nan=False) if wants_json() else plain(text))
+
+
+def progress(message: str) -> None:
+    click.echo(plain(message), err=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    cells = [[_cell(value) for value in row] for row in (header, *rows)]
+    widths = [max(len(cell) for cell in column) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def fields(pairs: Iterable[tuple[str, object]]) -> str:
+    """Names and values in two columns. Empty values are left out."""
+    first, *rest = [(name, str(value)) for name, value in pairs if value not in (None, "")]
+    return table(first, rest)
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else " ".join(plain(str(value)).split())
+
+
+def duration(_: click.Context, __: click.Parameter, value: str | None) -> float | None:
+    """An option's callback that turns `6h` into seconds."""
+    try:
+        return None if value is None else parse_duration(value)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None

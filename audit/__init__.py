@@ -1,0 +1,1 @@
+"""From evidence to conclusions. Knows no store and no sandbox."""

@@ -1,0 +1,1 @@
+"""From a paper and its repository to a sealed task."""

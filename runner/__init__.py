@@ -1,0 +1,1 @@
+"""From a sealed task and an agent to a run."""

@@ -1,0 +1,1 @@
+"""The scheduler, and what users ask of it."""

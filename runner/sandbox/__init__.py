@@ -1,0 +1,1 @@
+"""Isolation for the code of agents and tasks."""

@@ -1,0 +1,1 @@
+"""The SQLite store. All the SQL is in this package."""

@@ -1,0 +1,1 @@
+"""One run: its agent, sandboxes and journal. Never imports the store."""

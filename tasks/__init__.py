@@ -1,0 +1,1 @@
+"""What a task is: its schema, its metrics and scoring, and the built-in tasks."""

@@ -1,0 +1,21 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from runner.home import Home
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# At import, so that fixtures of every scope are free of the machine's models too.
+for name in list(os.environ):
+    if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE", "CODEX_", "ASSAY_")):
+        del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Each test has an empty ASSAY_HOME of its own."""
+    monkeypatch.setenv("ASSAY_HOME", str(tmp_path_factory.mktemp("home")))
+    return Home.find()
