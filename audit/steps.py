@@ -31,3 +31,5 @@ class Step:
     failed: bool = False
     time: float | None = None
     seconds: float | None = None
+    actor: str = ""
+    """Empty for the agent itself. Else a sub-agent, a sample of a log, or `predict`."""
