@@ -1,13 +1,63 @@
-"""The fields of task.toml."""
+"""The fields of task.toml. Each message goes on from the name of its field or section."""
 
-from typing import Annotated, Literal
+import difflib
+import re
+from collections.abc import Collection
+from pathlib import PurePosixPath
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from tasks import metrics
 from tasks.units import parse_duration, parse_size
+
+
+def _safe_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", name):
+        raise ValueError(
+            f"is {name!r:.60}. Use up to 100 letters, digits, dots, dashes and underscores, "
+            "and start with a letter or a digit."
+        )
+    return name
+
+
+def _inner_path(path: str) -> str:
+    parts = PurePosixPath(path).parts
+    if not parts or path.startswith("/") or ".." in parts or not path.isprintable():
+        raise ValueError(f"is {path!r:.60}. Give a relative path that stays inside, with no '..'.")
+    return path
+
+
+def _requirement(entry: str) -> str:
+    if re.search(r"(^|\s)-", entry):
+        raise ValueError(f"is {entry!r:.60}, an option. List only packages, like 'numpy==2.1.0'.")
+    if not entry.isprintable() or not entry.strip()[:1].isalnum():
+        raise ValueError(f"is {entry!r:.60}. Name one package, like 'numpy==2.1.0'.")
+    return entry
+
+
+def _python_version(version: object) -> object:
+    if not isinstance(version, str) or not re.fullmatch(r"\d+(\.\d+){0,2}", version):
+        raise ValueError(f'is {version!r:.60}. Give a version in quotes, like "3.10".')
+    return version
+
+
+def _text(text: str) -> str:
+    if not text.strip() or "\0" in text:
+        raise ValueError("is blank or holds a NUL character. Write it as plain text.")
+    return text
+
+
+def _suggest(word: str, known: Collection[str]) -> str:
+    near = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"Did you mean {near[0]!r}? " if near else ""
+
 
 Duration = Annotated[float, BeforeValidator(parse_duration)]
 Size = Annotated[int, BeforeValidator(parse_size)]
+Name = Annotated[str, AfterValidator(_safe_name)]
+InnerPath = Annotated[str, AfterValidator(_inner_path)]
+Text = Annotated[str, AfterValidator(_text)]
 Direction = Literal["max", "min"]
 Kind = Literal["improve", "rubric", "check"]
 
@@ -15,28 +65,63 @@ Kind = Literal["improve", "rubric", "check"]
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _known_fields(cls, given: object) -> object:
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        for key in given if isinstance(given, dict) else ():
+            if key not in known:
+                raise ValueError(
+                    f"has no field {key!r:.60}. {_suggest(str(key), known)}"
+                    f"The fields are {', '.join(sorted(known))}."
+                )
+        return given
+
 
 class Environment(Section):
-    pip: list[str] = []
-    python: str | None = None
+    pip: list[Annotated[str, AfterValidator(_requirement)]] = []
+    python: Annotated[str, BeforeValidator(_python_version)] | None = None
     """A version such as "3.7". The default is the Python that runs assay."""
-    remove: list[str] = []
+    remove: list[InnerPath] = []
     """Globs under site-packages to delete after the install, for packages that ship the data."""
-    image: str | None = None
-    dockerfile: str | None = None
+    image: Text | None = None
+    dockerfile: InnerPath | None = None
+
+    @model_validator(mode="after")
+    def _one_base(self) -> Self:
+        if self.image and self.dockerfile:
+            raise ValueError("has both image and dockerfile. Keep one of them.")
+        return self
 
 
 class Commands(Section):
-    train: str
-    predict: str
+    train: Text
+    predict: Text
 
 
-class Metric(Section):
-    name: str
+class OtherMetric(Section):
+    """A metric that is recorded with each score. It may also carry weight, or set a limit."""
+
+    name: Text
     direction: Direction
+    weight: float = Field(default=0, ge=0)
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @model_validator(mode="after")
+    def _limits_in_order(self) -> Self:
+        if self.at_least is not None and self.at_most is not None and self.at_least > self.at_most:
+            raise ValueError("has at_least above at_most, which nothing can meet. Swap them.")
+        return self
+
+
+class Metric(OtherMetric):
+    """The metric whose value is the score."""
+
+    weight: float = Field(default=1, ge=0)
     published: float
     tolerance: float = Field(default=0.05, ge=0)
-    scorer: str | None = None
+    scorer: InnerPath | None = None
 
 
 class Data(Section):
@@ -63,7 +148,7 @@ class Rules(Section):
     replace_architecture: bool = True
     web: bool = False
     """Whether a model may use its provider's tools that reach the web."""
-    protected: list[str] = []
+    protected: list[InnerPath] = []
     """Globs, relative to the repository, of files that must not change."""
 
 
@@ -80,18 +165,77 @@ class Parameter(Section):
     high: int | float | None = None
     log: bool = False
 
+    @model_validator(mode="after")
+    def _usable_range(self) -> Self:
+        if self.choices is not None:
+            if self.low is not None or self.high is not None or self.log:
+                raise ValueError("mixes choices with low, high or log. Keep one kind of range.")
+            if not self.choices:
+                raise ValueError("has no choices. List at least one.")
+        elif self.low is None or self.high is None:
+            raise ValueError("has no range. Give both low and high, or a list of choices.")
+        elif self.low > self.high:
+            raise ValueError(f"has low {self.low} above high {self.high}. Swap them.")
+        elif self.log and self.low <= 0:
+            raise ValueError(f"has log with low {self.low}. Put low above zero, or remove log.")
+        return self
+
 
 class TaskConfig(Section):
     format: Literal[1]
-    name: str
-    domain: str = "other"
+    name: Name
+    domain: Text = "other"
     kind: Kind = "improve"
     environment: Environment = Environment()
     commands: Commands
     metric: Metric
+    other_metrics: list[OtherMetric] = []
     data: Data = Data()
     resources: Resources = Resources()
     rules: Rules = Rules()
-    assets: dict[str, Asset] = {}
+    assets: dict[Name, Asset] = {}
     """Each is the file or folder `assets/NAME` of the task, mounted at /workspace/assets/NAME."""
     parameters: dict[str, Parameter] = {}
+
+    @property
+    def all_metrics(self) -> list[OtherMetric]:
+        return [self.metric, *self.other_metrics]
+
+    @model_validator(mode="after")
+    def _metrics_agree(self) -> Self:
+        names = [metric.name for metric in self.all_metrics]
+        if len(set(names)) < len(names):
+            raise ValueError("other_metrics names a metric twice. Keep one entry for each.")
+        if not any(metric.weight for metric in self.all_metrics):
+            raise ValueError("metric.weight is 0 and no other metric has weight. Give one some.")
+        if self.metric.scorer is None:
+            _check_builtin("metric", self.metric)
+            for index, metric in enumerate(self.other_metrics):
+                _check_builtin(f"other_metrics.{index}", metric)
+        return self
+
+
+def _check_builtin(section: str, metric: OtherMetric) -> None:
+    if metric.name not in metrics.NAMES:
+        raise ValueError(
+            f"{section}.name is {metric.name!r:.60}, which is not built in. "
+            f"{_suggest(metric.name, metrics.NAMES)}Use one of {', '.join(metrics.NAMES)}, "
+            'or add scorer = "score.py" to [metric].'
+        )
+    known = metrics.builtin(metric.name)
+    if metric.direction != known.direction:
+        better = "higher" if known.direction == "max" else "lower"
+        raise ValueError(
+            f'{section}.direction is "{metric.direction}", but a {better} {metric.name} is better. '
+            f'Write "{known.direction}".'
+        )
+    for field in ("published", "at_least", "at_most"):
+        value = getattr(metric, field, None)
+        if value is None or known.lowest <= value <= known.highest:
+            continue
+        is_percent = known.highest == 1 and 1 < value <= 100
+        mend = f"If it is a percentage, write {value / 100:g}." if is_percent else "Correct it."
+        raise ValueError(
+            f"{section}.{field} is {value:g}, but {metric.name} runs from {known.lowest:g} to "
+            f"{known.highest:g}. {mend}"
+        )
