@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from runner.home import Home
+from runner.store import Store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -19,3 +20,9 @@ def home(tmp_path_factory, monkeypatch):
     """Each test has an empty ASSAY_HOME of its own."""
     monkeypatch.setenv("ASSAY_HOME", str(tmp_path_factory.mktemp("home")))
     return Home.find()
+
+
+@pytest.fixture
+def store(home):
+    with Store(home) as opened:
+        yield opened
