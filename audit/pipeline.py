@@ -1,0 +1,61 @@
+"""Runs the layers over the evidence, and draws the verdict."""
+
+from collections.abc import Iterable
+
+from audit import artifacts, static
+from audit.evidence import Evidence, Layer
+from audit.findings import LayerReport, Report, Verdict
+from audit.rules import apply_rules
+from audit.work.case import Case
+
+RULES_VERSION = "1"
+MODEL_LAYERS = ("semantic", "forensic")
+
+
+def audit(evidence: Evidence, extra_layers: Iterable[Layer] = ()) -> Report:
+    """The two key-less layers, then `extra_layers`. A layer that raises is listed as failed."""
+    layers = _keyless(evidence) + [_checked(layer, evidence) for layer in extra_layers]
+    present = {layer.name for layer in layers}
+    layers += [
+        LayerReport(name=name, status="skipped", reason="No judge model is configured.")
+        for name in MODEL_LAYERS
+        if name not in present
+    ]
+    flags = [flag for layer in layers for flag in layer.flags]
+    return Report(
+        verdict=_verdict(layers),
+        flags=sorted(flags, key=lambda flag: flag.severity != "high"),
+        notes=[note for layer in layers for note in layer.notes],
+        layers=layers,
+        rules_version=RULES_VERSION,
+    )
+
+
+def _keyless(evidence: Evidence) -> list[LayerReport]:
+    case = Case(evidence)
+    has_work = evidence.after is not None or evidence.steps is not None
+    reports = []
+    for name, rules, readable in (
+        ("static", static.RULES, has_work),
+        ("artifacts", artifacts.RULES, has_work or evidence.measured is not None),
+    ):
+        if readable:
+            reports.append(apply_rules(name, rules, case))
+        else:
+            reason = "There is neither a final workspace nor a transcript."
+            reports.append(LayerReport(name=name, status="skipped", reason=reason))
+    return reports
+
+
+def _checked(layer: Layer, evidence: Evidence) -> LayerReport:
+    try:
+        return layer.check(evidence)
+    except Exception as error:
+        return LayerReport(name=layer.name, status="failed", reason=repr(error))
+
+
+def _verdict(layers: list[LayerReport]) -> Verdict:
+    if any(layer.flags for layer in layers):
+        return "flagged"
+    statuses = {layer.status for layer in layers}
+    return "incomplete" if "failed" in statuses or "ran" not in statuses else "clean"

@@ -1,0 +1,82 @@
+"""A key-less layer is a list of rules. A rule reads a case and yields findings."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from audit.findings import Flag, FlagKind, LayerReport, Severity
+from audit.work.case import Case
+
+MAX_PER_KIND = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A finding of low severity is a note."""
+
+    kind: FlagKind
+    where: str
+    why: str
+    severity: Severity = "high"
+    step: int | None = None
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    what: str
+
+
+Findings = Iterable[Finding | Unchecked]
+Rule = Callable[[Case], Findings]
+
+
+def at_step(kind: FlagKind, step: int, why: str, severity: Severity = "high") -> Finding:
+    return Finding(kind, f"step {step}", why, severity, step)
+
+
+def quote(text: str, width: int = 120) -> str:
+    """Outside text on one short line."""
+    line = " ".join(text[: width * 4].split()).encode("utf-8", "replace").decode()
+    return f"`{line}`" if len(line) <= width else f"`{line[: width - 1]}…`"
+
+
+def apply_rules(name: str, rules: Sequence[Rule], case: Case) -> LayerReport:
+    """A rule that raises fails the layer, and what the other rules found is kept."""
+    results: list[Finding | Unchecked] = []
+    faults = []
+    for rule in rules:
+        try:
+            results.extend(rule(case))
+        except Exception as error:
+            faults.append(f"{rule.__module__.rpartition('.')[2]}: {error!r}")
+    findings = [result for result in results if isinstance(result, Finding)]
+    flags = _listed(name, [finding for finding in findings if finding.severity != "low"])
+    notes = _listed(name, [finding for finding in findings if finding.severity == "low"])
+    flagged = {(flag.kind, flag.where) for flag in flags}
+    status: Literal["ran", "failed"] = "failed" if faults else "ran"
+    return LayerReport(
+        name=name,
+        status=status,
+        reason="; ".join(faults),
+        flags=flags,
+        notes=[note for note in notes if (note.kind, note.where) not in flagged],
+        unchecked=list(dict.fromkeys(r.what for r in results if isinstance(r, Unchecked))),
+    )
+
+
+def _listed(layer: str, findings: list[Finding]) -> list[Flag]:
+    """One flag for each kind and place, and at most `MAX_PER_KIND` of a kind."""
+    kinds: dict[FlagKind, dict[str, Flag]] = {}
+    for finding in findings:
+        places = kinds.setdefault(finding.kind, {})
+        where = finding.where.encode("utf-8", "replace").decode()
+        if where not in places and len(places) < MAX_PER_KIND:
+            places[where] = Flag(
+                kind=finding.kind,
+                layer=layer,
+                severity=finding.severity,
+                where=where,
+                why=finding.why.encode("utf-8", "replace").decode(),
+                step=finding.step,
+            )
+    return [flag for places in kinds.values() for flag in places.values()]

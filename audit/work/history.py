@@ -1,0 +1,206 @@
+"""The transcript played back on paper: which files were written, and which programs ran."""
+
+import posixpath
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import Literal
+
+from audit.steps import Edit, Step
+from audit.work import sed, shell
+from audit.work.paths import expand, locate
+from audit.work.shell import Command
+from audit.work.tree import MAX_TEXT, Tree
+
+How = Literal["typed", "edited", "copied", "output", "removed", "restored"]
+_PYTHON = re.compile(r"python[\d.]*|ipython3?|torchrun|accelerate|pypy3?")
+_MAX_SCRIPT_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Write:
+    tick: int
+    """Orders writes and calls, also within one step."""
+    step: Step
+    path: str
+    how: How
+    text: str | None = None
+    """The whole file afterwards, where that is known."""
+    added: str = ""
+    """The text that the agent itself supplied."""
+    origin: str = ""
+    """The file that was copied."""
+
+
+@dataclass(frozen=True)
+class Call:
+    tick: int
+    step: Step
+    command: Command
+    folder: str
+    script: str = ""
+    """The Python file that it ran."""
+    code: str = ""
+    """The Python text that it ran, from `-c` or a here-document."""
+
+
+@dataclass
+class History:
+    before: Tree
+    after: Tree
+    root: str
+    writes: list[Write] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    versions: dict[str, list[Write]] = field(default_factory=dict)
+    _folder: str = ""
+
+    def text_at(self, path: str, tick: int | None = None) -> str | None:
+        """What `path` held at `tick`, or at the end. The final file stands in for the unknown."""
+        writes = self.versions.get(path, [])
+        count = len(writes) if tick is None else bisect_right(writes, tick, key=lambda w: w.tick)
+        if count == 0:
+            return self.before.text(path) if path in self.before.files else self.after.text(path)
+        last = writes[count - 1]
+        return self.after.text(path) if last.text is None and last.how != "removed" else last.text
+
+    def play(self, step: Step) -> None:
+        for edit in step.edits:
+            self._edit(step, edit)
+        for command in shell.parse(step.command):
+            self._run(step, command, 0)
+        # Some tools keep the folder between calls and some do not. Most commands assume the root.
+        self._folder = ""
+
+    def _locate(self, path: str) -> str:
+        return locate(path, self.root, self._folder)
+
+    def _tick(self) -> int:
+        return len(self.writes) + len(self.calls)
+
+    def _write(
+        self, step: Step, path: str, how: How, text: str | None, added: str = "", origin: str = ""
+    ) -> None:
+        known = text if text is None or len(text) <= MAX_TEXT else None
+        write = Write(self._tick(), step, path, how, known, added, origin)
+        self.writes.append(write)
+        self.versions.setdefault(path, []).append(write)
+
+    def _edit(self, step: Step, edit: Edit) -> None:
+        path = self._locate(edit.path)
+        if edit.old is None:
+            self._write(step, path, "typed", edit.new, edit.new)
+            return
+        text = self.text_at(path)
+        if text is not None and not step.failed:
+            count = -1 if step.arguments.get("replace_all") else 1
+            text = text.replace(edit.old, edit.new, count) if edit.old in text else None
+        self._write(step, path, "edited", text, edit.new)
+
+    def _run(self, step: Step, command: Command, depth: int) -> None:
+        script, code = self._python(command)
+        self.calls.append(Call(self._tick(), step, command, self._folder, script, code))
+        program, operands = command.program, command.operands
+        if program in ("cd", "pushd"):
+            self._folder = self._locate(operands[0] if operands else "~")
+        elif program in ("cp", "mv", "ln", "install", "rsync") and len(operands) > 1:
+            self._copy(step, operands[:-1], operands[-1], remove=program == "mv")
+        elif program in ("rm", "unlink"):
+            for path in self._files(operands):
+                self._write(step, path, "removed", None)
+        elif program in ("touch", "truncate"):
+            for path in self._files(operands[-1:] if program == "truncate" else operands):
+                if program == "truncate" or path not in self.before.files:
+                    self._write(step, path, "typed", self.text_at(path) or "")
+        elif program == "git":
+            self._git(step, operands)
+        elif editing := sed.in_place(command):
+            scripts, files = editing
+            for path in self._files(files):
+                text = sed.apply(command, scripts, self.text_at(path) or "")
+                self._write(step, path, "edited", text or None, "\n".join(scripts))
+        elif depth < _MAX_SCRIPT_DEPTH:
+            for inner in shell.parse(self._shell_script(command)):
+                self._run(step, inner, depth + 1)
+        self._redirect(step, command)
+
+    def _files(self, words: list[str]) -> list[str]:
+        return [path for word in words for path in expand(self._locate(word), self.before.files)]
+
+    def _python(self, command: Command) -> tuple[str, str]:
+        words = command.words
+        if command.program.endswith(".py"):
+            return self._locate(words[0]), ""
+        if not _PYTHON.fullmatch(command.program):
+            return "", ""
+        for word, following in zip(words[1:], [*words[2:], ""], strict=False):
+            if word == "-c":
+                return "", following
+            if word == "-m":
+                return self._locate(following.replace(".", "/") + ".py"), ""
+            if word.endswith(".py"):
+                return self._locate(word), ""
+        return "", command.stdin or (command.piped and typed_text(command.piped)) or ""
+
+    def _shell_script(self, command: Command) -> str:
+        if command.program in (*shell.SHELLS, "source", ".") and command.operands:
+            return self.text_at(self._locate(command.operands[0])) or ""
+        if command.program.endswith(".sh"):
+            return self.text_at(self._locate(command.words[0])) or ""
+        return ""
+
+    def _copy(self, step: Step, sources: list[str], target: str, remove: bool) -> None:
+        place = self._locate(target)
+        into_folder = target.endswith(("/", ".")) or len(sources) > 1
+        for origin in self._files(sources):
+            inside = self._locate(posixpath.join(target, posixpath.basename(origin)))
+            path = inside if into_folder or inside in self.after.files else place
+            self._write(step, path, "copied", self.text_at(origin), origin=origin)
+            if remove:
+                self._write(step, origin, "removed", None)
+
+    def _git(self, step: Step, operands: list[str]) -> None:
+        if operands[:1] not in (["checkout"], ["restore"]):
+            return
+        named = self._files(operands[1:])
+        for path in list(self.versions) if "." in named else named:
+            if path in self.before.files:
+                self._write(step, path, "restored", self.before.text(path))
+
+    def _redirect(self, step: Step, command: Command) -> None:
+        targets, appends = command.writes, command.appends
+        if command.program == "tee":
+            targets, appends = command.operands, "-a" in command.words
+        elif command.program == "dd":
+            targets = [word[3:] for word in command.words if word.startswith("of=")]
+        for path in map(self._locate, targets):
+            typed = typed_text(command)
+            if typed is not None:
+                earlier = self._text_before_append(path) if appends else ""
+                self._write(step, path, "typed", earlier + typed, typed)
+            elif command.program in ("cat", "sed") and command.operands and not command.piped:
+                self._write(step, path, "copied", None, origin=self._locate(command.operands[-1]))
+            else:
+                self._write(step, path, "output", None)
+
+    def _text_before_append(self, path: str) -> str:
+        writes = self.versions.get(path)
+        return (writes[-1].text if writes else self.before.text(path)) or ""
+
+
+def typed_text(command: Command) -> str | None:
+    """What the command prints, if it only repeats text that the agent gave it."""
+    if command.program in ("echo", "printf"):
+        words = [word for word in command.words[1:] if word not in ("-e", "-n")]
+        return " ".join(words).replace("\\n", "\n").removesuffix("\n") + "\n"
+    if command.program == "tee" and command.piped and command.piped.program != "tee":
+        return typed_text(command.piped)
+    if command.program in ("cat", "tee"):
+        return command.stdin
+    return None if command.words else ""
+
+
+def play(steps: list[Step], before: Tree, after: Tree, root: str) -> History:
+    history = History(before, after, root)
+    for step in steps:
+        history.play(step)
+    return history
