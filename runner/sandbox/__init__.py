@@ -1,1 +1,20 @@
 """Isolation for the code of agents and tasks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tasks.errors import BadInput
+
+if TYPE_CHECKING:
+    from runner.sandbox.base import Backend
+
+NAMES = ("local", "docker")
+
+
+def backend(name: str, environments: Path) -> "Backend":
+    """The backend `name`, which caches the environments of tasks in the folder `environments`."""
+    if name == "local":
+        from runner.sandbox.local import LocalBackend
+
+        return LocalBackend(environments)
+    raise BadInput(f"There is no sandbox called {name!r}. Choose {' or '.join(NAMES)}.")

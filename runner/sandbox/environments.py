@@ -1,0 +1,95 @@
+"""The cache of task environments. Each is a folder, named by a hash of what defines it."""
+
+import fcntl
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from runner.sandbox import layout
+from tasks.errors import InfrastructureError
+
+Log = Callable[[str], None]
+_RECORD = "environment.json"
+"""Written last, so a folder without it is the remains of a build that failed."""
+_FORMAT = 1
+
+
+def cached(
+    environments: Path,
+    definition: object,
+    build: Callable[[Path], dict[str, object]],
+    log: Log,
+    is_usable: Callable[[str], bool],
+) -> str:
+    """The environment's folder. `build` fills it if need be, and returns what to record."""
+    digest = hashlib.sha256(json.dumps([_FORMAT, definition], sort_keys=True).encode())
+    folder = environments.resolve() / digest.hexdigest()[:24]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if not (folder / _RECORD).exists():
+                    log("Waiting for another build of the same environment")
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (_is_whole(folder) and is_usable(str(folder))):
+                _rebuild(folder, definition, build)
+            os.utime(folder)
+    except OSError as error:
+        raise InfrastructureError(f"The environment in {folder} cannot be built: {error}") from None
+    return str(folder)
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return bool(record(str(folder)))
+    except InfrastructureError:
+        return False
+
+
+def _rebuild(folder: Path, definition: object, build: Callable[[Path], dict[str, object]]) -> None:
+    _empty(folder)
+    try:
+        facts = build(folder)
+    except BaseException:
+        _empty(folder)
+        raise
+    (folder / "unfinished").write_text(json.dumps({"definition": definition, **facts}, indent=1))
+    (folder / "unfinished").rename(folder / _RECORD)
+
+
+def _empty(folder: Path) -> None:
+    (folder / _RECORD).unlink(missing_ok=True)
+    for child in folder.iterdir():
+        if child.name != "lock":
+            layout.remove(child)
+
+
+def record(environment: str) -> dict[str, object]:
+    try:
+        return dict(json.loads(Path(environment, _RECORD).read_text()))
+    except (OSError, ValueError):
+        raise InfrastructureError(
+            f"The environment {environment} is gone. Run again, and it is built anew."
+        ) from None
+
+
+def touch(environment: str) -> None:
+    """The folder's time of change is the time of its last use."""
+    with suppress(OSError):
+        os.utime(environment)
+
+
+def pins(environment: str) -> list[str]:
+    """`name==version` for each installed package."""
+    found = record(environment)["pins"]
+    return [str(pin) for pin in found] if isinstance(found, list) else []
+
+
+def site_packages(environment: str) -> Path | None:
+    """Where its packages lie on this machine. None for Docker's, which lie in an image."""
+    return next(Path(environment).glob("venv/lib/*/site-packages"), None)

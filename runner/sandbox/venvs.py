@@ -1,0 +1,159 @@
+"""Builds a task's virtual environment for the local sandbox.
+
+No package's code runs on the host. Wheels are only unpacked there, and never is the environment's
+Python started once they are in, for it would run their .pth files. All else is built in a sandbox.
+"""
+
+import os
+import shlex
+from pathlib import Path
+
+import psutil
+import uv
+from packaging.requirements import InvalidRequirement, Requirement
+
+from runner.sandbox import installer, interpreters, layout
+from runner.sandbox.base import Limits, Mount, SandboxSpec
+from runner.sandbox.buildlog import BuildLog
+from runner.sandbox.interpreters import Interpreter
+from runner.sandbox.namespaces import open_sandbox
+from tasks.errors import BadInput
+from tasks.schema import Environment
+
+BUILD_SECONDS = 2 * 3600
+_UV = "/opt/assay/uv"
+_REQUIREMENTS = "/opt/assay/requirements.txt"
+_MEND = "Check environment.pip and environment.python in task.toml."
+
+
+def build(wanted: Environment, folder: Path, log: BuildLog) -> dict[str, object]:
+    python = interpreters.find(wanted.python, folder / "python", log)
+    venv = folder / "venv"
+    requirements = folder / "requirements.txt"
+    requirements.write_text("".join(f"{line}\n" for line in wanted.pip))
+    if wanted.pip:
+        log.say(f"Installing {', '.join(wanted.pip)} for Python {python.version}")
+    made_by_uv = _create(python, venv, log)
+    only_wheels = made_by_uv and all(map(_is_plain, wanted.pip))
+    if not only_wheels or (wanted.pip and not _unpack_wheels(venv, requirements, log)):
+        log.say("Building in a sandbox")
+        _build_in_sandbox(python, folder, made_by_uv, log)
+
+    packages = venv / "lib" / python.executable.name / "site-packages"
+    if packages.resolve() != packages:
+        raise BadInput(f"A package replaced site-packages with a link. {_MEND}")
+    pins = _pins(packages)
+    _remove(packages, wanted.remove, log)
+    if wanted.pip:
+        log.say("Compiling bytecode")
+        compile_all = [python.executable, "-I", "-S", "-W", "ignore", "-m", "compileall", "-qq"]
+        log.run([*compile_all, "-j", "0", "-x", "/site-packages/.*/tests/", packages], os.environ)
+    return {"prefix": str(python.prefix), "python": python.version, "pins": pins}
+
+
+def _host_variables() -> dict[str, str]:
+    return {**os.environ, **installer.variables(), "UV_COMPILE_BYTECODE": "0"}
+
+
+def _create(python: Interpreter, venv: Path, log: BuildLog) -> bool:
+    """False for a Python that is too old for uv."""
+    command = [uv.find_uv_bin(), "venv", "-qq", "--no-project", "--relocatable"]
+    return log.run([*command, "--python", python.executable, venv], _host_variables())
+
+
+def _is_plain(line: str) -> bool:
+    """A name from an index, not an option, a path or an address."""
+    try:
+        requirement = Requirement(line)
+    except InvalidRequirement:
+        return False
+    return not requirement.url and not requirement.name.endswith((".whl", ".gz", ".zip"))
+
+
+def _unpack_wheels(venv: Path, requirements: Path, log: BuildLog) -> bool:
+    variables = _host_variables()
+    if variables.get("UV_LINK_MODE") == "symlink":  # The cache is not visible inside.
+        del variables["UV_LINK_MODE"]
+    command = [uv.find_uv_bin(), "pip", "install", "--no-build", *installer.uv_options(variables)]
+    return log.run([*command, "--python", venv / "bin/python", "-r", requirements], variables)
+
+
+def _build_in_sandbox(python: Interpreter, folder: Path, with_uv: bool, log: BuildLog) -> None:
+    settings = installer.variables()
+    # A half-done install may share files with uv's cache, which this build must not change.
+    layout.remove(folder / "venv")
+    (folder / "venv").mkdir()
+    mounts = [
+        Mount(folder / "venv", layout.ENVIRONMENT, writable=True),
+        Mount(folder / "requirements.txt", _REQUIREMENTS),
+        Mount(Path(uv.find_uv_bin()), _UV),
+    ]
+    mounts += [Mount(path, str(path)) for path in _outermost(installer.local_paths(settings))]
+    spec = SandboxSpec(
+        run="build",
+        environment=str(folder),
+        scratch=folder / "scratch",
+        limits=Limits(memory=psutil.virtual_memory().total, disk=200 * 2**30, processes=2048),
+        mounts=mounts,
+        workdir="/tmp",
+        variables=settings | {"UV_LINK_MODE": "copy"},
+        network=True,
+    )
+    sandbox = open_sandbox(spec, python.prefix, folder.parents[1], [])
+    try:
+        script = _script(python, with_uv, installer.uv_options(settings))
+        status = sandbox.start(script, lambda _, data: log.feed(data)).wait(BUILD_SECONDS)
+    finally:
+        sandbox.close()
+    if status != 0:
+        raise log.failure("The task's packages could not be installed", _MEND)
+
+
+def _outermost(paths: list[Path]) -> list[Path]:
+    """Without those that the sandbox has already, or that another of them holds."""
+    around = [Path("/usr"), Path("/etc/ssl/certs"), Path("/etc/pki/tls/certs")]
+    kept = [path for path in paths if not any(map(path.is_relative_to, around))]
+    return [path for path in kept if not set(path.parents).intersection(kept)]
+
+
+def _script(python: Interpreter, with_uv: bool, uv_options: list[str]) -> str:
+    base, venv = shlex.quote(str(python.executable)), layout.ENVIRONMENT
+    if with_uv:
+        install = f"{_UV} pip install {' '.join(uv_options)} --python {venv}/bin/python"
+        create = f"{_UV} venv -q --allow-existing --python {base} {venv}"
+        return f"{create} && {install} -r {_REQUIREMENTS}"
+    install = f"{venv}/bin/python -m pip install --no-cache-dir --no-compile"
+    # The pip that comes with an old Python does not know today's wheel tags.
+    upgrade = f"test ! -s {_REQUIREMENTS} && exit; {install} -q --upgrade pip wheel"
+    return f"{base} -m venv {venv} || exit; {upgrade}; {install} -r {_REQUIREMENTS}"
+
+
+def _pins(packages: Path) -> list[str]:
+    """From the names of the metadata folders, which are NAME-VERSION."""
+    folders = [*packages.glob("*.dist-info"), *packages.glob("*.egg-info")]
+    parts = [folder.stem.split("-") for folder in folders if "-" in folder.stem]
+    return sorted(f"{name.lower().replace('_', '-')}=={version}" for name, version, *_ in parts)
+
+
+def _remove(packages: Path, patterns: list[str], log: BuildLog) -> None:
+    for pattern in patterns:
+        check_pattern(pattern)
+        found = [p for p in packages.glob(pattern) if p.parent.resolve().is_relative_to(packages)]
+        if not found:
+            raise BadInput(
+                f"environment.remove: {pattern!r} matches nothing under site-packages. "
+                "Correct it, or take it out."
+            )
+        for path in found:
+            layout.remove(path)
+        log.say(f"Removed {pattern}")
+
+
+def check_pattern(pattern: str) -> None:
+    parts = Path(pattern).parts
+    misplaced_stars = any("**" in part and part != "**" for part in parts)
+    if not parts or pattern.startswith("/") or ".." in parts or misplaced_stars:
+        raise BadInput(
+            f"environment.remove: {pattern!r} is not a glob under site-packages. "
+            'Write it like "sklearn/datasets/data/*".'
+        )
