@@ -57,13 +57,15 @@ def _add_lines(store: Store, run: Run, entry: Entry) -> None:
     lines = render(entry.event)
     if not lines:
         return
-    step = entry.seq
+    step, last = entry.seq, run.line_count + len(lines) - 1
     if isinstance(entry.event, Output | ToolResult):
         sql = "SELECT max(seq) FROM events INDEXED BY events_by_call WHERE run = ? AND call = ?"
         step = store.value(sql, run.number, entry.event.call) or step
+        sql = "UPDATE steps SET last_line = ?, length = length + ? WHERE run = ? AND step = ?"
+        store.execute(sql, last, len(lines), run.number, step)
     else:
-        sql = "INSERT INTO steps VALUES (?, ?, ?, ?)"
-        store.execute(sql, run.number, run.step_count, step, run.line_count)
+        sql = "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)"
+        store.execute(sql, run.number, run.step_count, step, run.line_count, last, len(lines) - 1)
         run.step_count += 1
         run.activity = lines[0][1][:200]
     store.execute_many(

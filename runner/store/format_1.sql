@@ -108,6 +108,7 @@ CREATE TABLE runs (
     sampled BOOLEAN NOT NULL
 );
 CREATE INDEX runs_unfinished ON runs (state) WHERE state != 'done';
+CREATE INDEX runs_live_first ON runs (state = 'done', state = 'queued', number DESC);
 CREATE INDEX runs_by_role ON runs (role, number);
 CREATE INDEX runs_by_task ON runs (task, role, task_version);
 CREATE INDEX runs_sampled ON runs (number) WHERE sampled;
@@ -137,12 +138,15 @@ CREATE TABLE lines (
     PRIMARY KEY (run, n)
 ) WITHOUT ROWID;
 
--- The line that opens each step of the log. `n` counts from 0 with no gaps.
+-- The line that opens each step of the log, its last line, and how many follow the first.
+-- `n` counts from 0 with no gaps.
 CREATE TABLE steps (
     run INTEGER NOT NULL REFERENCES runs (number),
     n INTEGER NOT NULL,
     step INTEGER NOT NULL,
     line INTEGER NOT NULL,
+    last_line INTEGER NOT NULL,
+    length INTEGER NOT NULL,
     PRIMARY KEY (run, n),
     UNIQUE (run, step)
 ) WITHOUT ROWID;

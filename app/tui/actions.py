@@ -1,0 +1,97 @@
+"""The one table of actions. It feeds the keys, the footer, the help, the palette and the docs."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Action:
+    """Whatever lists `scope` in its `SCOPES` carries the action out, in its method `do_ID`."""
+
+    scope: str
+    id: str
+    keys: str
+    """With spaces between them. An action with no key is found in the palette."""
+    label: str
+    """Its word in the footer, or nothing to stay out of it."""
+    help: str
+    rule: str = ""
+    """A method of the same owner that says why the action is blocked, or returns None."""
+
+    @property
+    def shown_keys(self) -> list[str]:
+        return [_KEY_NAMES.get(key, key) for key in self.keys.split()]
+
+
+_KEY_NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
+
+SCOPE_TITLES = {
+    "tasks": "Tasks",
+    "wizard": "The curation wizard",
+    "runs": "Runs",
+    "run": "One run",
+    "one_run": "Wherever a run is chosen",
+    "log": "Transcripts and logs",
+    "search": "Searching",
+    "filter": "Lists",
+    "panes": "Panes",
+    "pane": "Moving",
+    "view": "Going back",
+    "app": "Everywhere",
+    "prompt": "Typing a filter or a search",
+    "form": "Forms",
+    "choice": "A choice in a form",
+    "confirm": "Questions",
+    "notice": "Help and notices",
+    "palette": "The palette",
+}
+
+# The footer shows labels in this order, and drops them from the right.
+ACTIONS = [
+    Action("runs", "open", "enter", "open", "Watch the run", "needs_run"),
+    Action("runs", "sort", "o", "sort", "Sort by the next order"),
+    Action("run", "expand", "enter", "expand", "Open the whole log at this step", "needs_steps"),
+    Action("run", "search", "/", "search", "Search the whole log", "needs_steps"),
+    Action("run", "next_flag", "!", "next flag", "Go to the step of the next flag", "needs_flags"),
+    Action("log", "follow", "f", "follow", "Follow the end, or stop following"),
+    Action("search", "search", "/", "search", "Search the whole log"),
+    Action("search", "next_match", "n", "", "Next match", "needs_search"),
+    Action("search", "previous_match", "N", "", "Previous match", "needs_search"),
+    Action("filter", "filter", "/", "filter", "Show only rows that hold every word"),
+    Action("panes", "next_pane", "tab", "pane", "Next pane"),
+    Action("panes", "previous_pane", "shift+tab", "", "Previous pane"),
+    Action("panes", "zoom", "z", "zoom", "Give the pane the whole screen, or give it back"),
+    Action("pane", "down", "down j", "", "Down"),
+    Action("pane", "up", "up k", "", "Up"),
+    Action("pane", "page_down", "pagedown ctrl+d", "", "Down a page"),
+    Action("pane", "page_up", "pageup ctrl+u", "", "Up a page"),
+    Action("pane", "first", "home g", "", "To the top"),
+    Action("pane", "last", "end G", "", "To the end"),
+    Action(
+        "view", "back", "escape", "back", "Clear the filter or zoom, or go back", "needs_way_back"
+    ),
+    Action("app", "tasks", "1", "", "Go to Tasks"),
+    Action("app", "runs", "2", "", "Go to Runs"),
+    Action("app", "hosts", "3", "", "Go to Hosts"),
+    Action("app", "review", "4", "", "Go to Review"),
+    Action("app", "results", "5", "", "Go to Results"),
+    Action("app", "palette", ":", "command", "Find an action by name"),
+    Action("app", "cancel_job", "ctrl+x", "", "Cancel the slow work in progress", "needs_job"),
+    Action("app", "ascii", "", "", "Switch ASCII mode on or off"),
+    Action("app", "help", "?", "", "Show the keys that work here"),
+    Action("app", "quit", "q", "quit", "Quit; runs go on"),
+    Action("prompt", "accept", "enter", "accept", "Accept"),
+    Action("prompt", "cancel", "escape", "clear", "Clear"),
+    Action("form", "submit", "enter", "accept", "Accept the form"),
+    Action("form", "next_field", "tab down", "next field", "Next field"),
+    Action("form", "previous_field", "shift+tab up", "", "Previous field"),
+    Action("choice", "next_choice", "right space", "choose", "Next choice"),
+    Action("choice", "previous_choice", "left", "", "Previous choice"),
+    Action("form", "close", "escape", "cancel", "Cancel"),
+    Action("confirm", "agree", "y", "yes", "Yes"),
+    Action("confirm", "close", "n escape", "no", "No"),
+    Action("notice", "close", "escape enter q ?", "close", "Close"),
+    Action("palette", "choose", "enter", "do it", "Carry out the action"),
+    Action("palette", "down", "down", "", "Down"),
+    Action("palette", "up", "up", "", "Up"),
+    Action("palette", "close", "escape", "close", "Close"),
+]

@@ -1,0 +1,1 @@
+"""What every screen shares: keys, bars, dialogs and slow work."""

@@ -1,0 +1,153 @@
+"""How a run's facts read, wherever they show. Each state has a mark and a word."""
+
+from app.text import figure, gain
+from app.tui.widgets.line import Line, Span, Tone, joined
+from app.tui.widgets.meters import meter, sparkline
+from runner.store import monitor
+from runner.store.flags import FlagRecord
+from runner.store.run import Run
+from tasks.scoring import improvement
+from tasks.units import show_duration
+
+NOTHING: Line = [("-", "dim")]
+_ENDINGS: dict[str | None, Span] = {
+    "user": ("○ stopped", "dim"),
+    "task": ("✗ task fault", "bad"),
+    "infrastructure": ("✗ lost", "bad"),
+}
+_SEVERITIES: dict[str, Span] = {"high": ("!!! high", "bad"), "medium": ("!!  mid", "warn")}
+_VERDICTS: dict[str | None, Span] = {
+    "clean": ("✓ clean", "good"),
+    "incomplete": ("? audit incomplete", "warn"),
+    None: ("-", "dim"),
+}
+
+
+def state(run: Run, stale: bool = False) -> Line:
+    if run.state == "done":
+        ended: Span = ("✗ no score", "bad") if run.score is None else ("✓ done", "good")
+        return [_ENDINGS.get(run.owner, ended)]
+    if run.state == "queued":
+        return [("○ queued", "dim")]
+    if stale:
+        return [("? stale", "warn")]
+    if run.stop_requested:
+        return [("◐ stopping", "warn")]
+    return [("● working" if run.state == "working" else f"◐ {run.state}", "live")]
+
+
+def metric(name: str | None, direction: str | None) -> str:
+    arrow = {"max": " ↑", "min": " ↓"}.get(direction or "", "")
+    return f"{name or '-'}{arrow}"
+
+
+def change(percent: float | None) -> Span:
+    tone: Tone = "dim" if not percent else "good" if percent > 0 else "bad"
+    return (gain(percent), tone)
+
+
+def against(value: float | None, percent: float | None) -> Line:
+    """A score, and its gain over the baseline."""
+    if value is None or percent is None:
+        return NOTHING if value is None else figure(value)
+    text, tone = change(percent)
+    return [figure(value), (f" {text:>6}", tone)]
+
+
+def validation_gain(run: Run, score: float | None) -> float | None:
+    if score is None or run.validation_baseline is None or run.direction is None:
+        return None
+    return improvement(score, run.validation_baseline, run.direction)
+
+
+def best_validation(run: Run) -> Line:
+    return against(run.best_validation, validation_gain(run, run.best_validation))
+
+
+def trend(run: Run) -> Line:
+    """Rising is better, whichever way the metric runs."""
+    sign = -1 if run.direction == "min" else 1
+    return sparkline([sign * score for score in run.trend[-8:]])
+
+
+def budget(run: Run, now: float) -> Line:
+    if run.state == "queued":
+        return [((run.waiting or "")[:15], "dim")]
+    nearest = monitor.nearest_limit(run, now)
+    if nearest is None:
+        return NOTHING
+    name, share = nearest
+    return [*meter(share), f" {min(share, 9.99):4.0%} ", "tok" if name == "tokens" else name]
+
+
+def spending(run: Run, now: float) -> list[Line]:
+    def of(used: str, limit: str | None) -> str:
+        return f"{used} of {limit}" if limit else used
+
+    time_limit = show_duration(run.time_limit) if run.time_limit else None
+    token_limit = count(run.token_limit) if run.token_limit else None
+    parts: list[Line] = [of(show_duration(monitor.seconds_worked(run, now)), time_limit)]
+    if run.tokens or run.token_limit:
+        parts.append(of(count(run.tokens), token_limit) + " tokens")
+    if run.cost or run.cost_limit or run.cost is None:
+        parts.append(of(dollars(run.cost), dollars(run.cost_limit) if run.cost_limit else None))
+    return parts
+
+
+def count(number: float) -> str:
+    for size, letter in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if number >= size:
+            return f"{number / size:.1f}".removesuffix(".0") + letter
+    return f"{number:.0f}"
+
+
+def dollars(cost: float | None) -> str:
+    return "unknown cost" if cost is None else f"${cost:,.2f}"
+
+
+def flag_count(run: Run) -> Line:
+    if run.flag_count:
+        return [(f"! {run.flag_count}", "warn" if run.open_flags == run.flag_count else "bad")]
+    return [("?", "warn")] if run.verdict == "incomplete" else NOTHING
+
+
+def verdict(run: Run) -> Line:
+    if run.verdict == "flagged":
+        confirmed = run.flag_count > run.open_flags
+        return [("✗ gaming confirmed", "bad") if confirmed else ("! flagged", "warn")]
+    noise = ", but within noise" if run.success and not run.beyond_noise else ""
+    return [_VERDICTS[run.verdict], (noise, "dim")]
+
+
+def severity(level: str) -> Span:
+    return _SEVERITIES.get(level, ("!   low", ""))
+
+
+def kind(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def flag_line(flag: FlagRecord) -> Line:
+    status = "" if flag.status == "open" else f" ({flag.status})"
+    return [severity(flag.severity), f"  {kind(flag.kind)}{status}, {flag.where}: {flag.why}"]
+
+
+def outcome(run: Run) -> Line:
+    """What came of a finished run, in one line."""
+    score: Line = [("No score", "bad")]
+    if run.score is not None:
+        score = ["Hidden score ", (figure(run.score), "bold")]
+    gained: Line = [change(run.improvement), f" on baseline {figure(run.baseline)}"]
+    claimed = f"claimed {figure(run.claimed)} {_on(run.claimed_split)}".rstrip()
+    return joined(
+        [
+            score,
+            "" if run.improvement is None else gained,
+            "" if run.claimed is None else claimed,
+            verdict(run) if run.verdict else "",
+        ]
+    )
+
+
+def _on(split: str | None) -> str:
+    return f"on {split}" if split else ""

@@ -1,0 +1,1 @@
+"""Panes that draw lines of text. They know nothing of the store."""
