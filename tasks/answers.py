@@ -97,12 +97,15 @@ def _read_rows(text: TextIO, column: str) -> dict[str, str]:
     by_id: dict[str, str] = {}
     repeated: dict[str, None] = {}
     for row in reader:
-        if len(row) == 2:
-            key = row[at_id].strip()
+        if len(row) == 2 and (key := row[at_id].strip()):
             if key in by_id:
                 repeated[key] = None
             by_id[key] = row[at_answer].strip()
-        elif "".join(row).strip():
+        elif not "".join(row).strip():
+            continue
+        elif len(row) == 2:
+            raise InvalidAnswers(f"has no id on line {reader.line_num}.")
+        else:
             raise InvalidAnswers(
                 f"needs 2 fields on line {reader.line_num}, and has {len(row)}. "
                 "Put quotes round a value that holds commas."

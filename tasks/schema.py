@@ -31,7 +31,7 @@ def _inner_path(path: str) -> str:
 def _requirement(entry: str) -> str:
     if re.search(r"(^|\s)-", entry):
         raise ValueError(f"is {entry!r:.60}, an option. List only packages, like 'numpy==2.1.0'.")
-    if not entry.isprintable() or not entry.strip()[:1].isalnum():
+    if not entry.isprintable() or not entry.strip()[:1].isalnum() or "file:" in entry.lower():
         raise ValueError(f"is {entry!r:.60}. Name one package, like 'numpy==2.1.0'.")
     return entry
 
@@ -48,6 +48,20 @@ def _text(text: str) -> str:
     return text
 
 
+def _share(tolerance: float) -> float:
+    if tolerance > 1:
+        raise ValueError(
+            f"is {tolerance:g}, which would accept nearly any figure. Write 5% as 0.05."
+        )
+    return tolerance
+
+
+def _allowance(size: int) -> int:
+    if size < 1024:
+        raise ValueError(f'is {size} bytes. Add a unit, like "{size}GB".')
+    return size
+
+
 def _suggest(word: str, known: Collection[str]) -> str:
     near = difflib.get_close_matches(word.lower(), known, n=1)
     return f"Did you mean {near[0]!r}? " if near else ""
@@ -55,6 +69,7 @@ def _suggest(word: str, known: Collection[str]) -> str:
 
 Duration = Annotated[float, BeforeValidator(parse_duration)]
 Size = Annotated[int, BeforeValidator(parse_size)]
+Allowance = Annotated[Size, AfterValidator(_allowance)]
 Name = Annotated[str, AfterValidator(_safe_name)]
 InnerPath = Annotated[str, AfterValidator(_inner_path)]
 Text = Annotated[str, AfterValidator(_text)]
@@ -69,12 +84,13 @@ class Section(BaseModel):
     @classmethod
     def _known_fields(cls, given: object) -> object:
         known = {field.alias or name for name, field in cls.model_fields.items()}
+        listed = ", ".join(sorted(known))
+        if not isinstance(given, dict | cls):
+            raise ValueError(f"is {given!r:.60}. Write a table, with the fields {listed}.")
         for key in given if isinstance(given, dict) else ():
             if key not in known:
-                raise ValueError(
-                    f"has no field {key!r:.60}. {_suggest(str(key), known)}"
-                    f"The fields are {', '.join(sorted(known))}."
-                )
+                hint = _suggest(str(key), known)
+                raise ValueError(f"has no field {key!r:.60}. {hint}The fields are {listed}.")
         return given
 
 
@@ -119,8 +135,8 @@ class Metric(OtherMetric):
     """The metric whose value is the score."""
 
     weight: float = Field(default=1, ge=0)
-    published: float
-    tolerance: float = Field(default=0.05, ge=0)
+    published: float = Field(strict=True)
+    tolerance: Annotated[float, AfterValidator(_share)] = Field(default=0.05, ge=0)
     scorer: InnerPath | None = None
 
 
@@ -131,10 +147,10 @@ class Data(Section):
 
 class Resources(Section):
     gpus: int = Field(default=0, ge=0)
-    gpu_memory: Size | None = None
+    gpu_memory: Allowance | None = None
     cores: int | None = Field(default=None, ge=1)
-    memory: Size = 8 * 2**30
-    disk: Size = 20 * 2**30
+    memory: Allowance = 8 * 2**30
+    disk: Allowance = 20 * 2**30
     processes: int = Field(default=512, ge=8)
     train_time: Duration = 6 * 3600
     predict_time: Duration = 30 * 60

@@ -1,13 +1,15 @@
 """Downloading one file from the package index that the user has configured for pip or uv."""
 
 import configparser
+import html
 import os
+import re
 import ssl
 import time
-from html.parser import HTMLParser
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import urlsplit
 
 import httpx
 import platformdirs
@@ -28,15 +30,16 @@ def download(project: str, file: Path, limit: int) -> None:
             page = BytesIO()
             index = httpx.URL(f"{_index_url().rstrip('/')}/{project}/")
             address = _get_with_retries(client, index, page, _MAX_PAGE)
-            links = _Links()
-            links.feed(page.getvalue().decode(errors="replace"))
-            if file.name not in links.by_filename:
+            link = _link_to(file.name, page.getvalue().decode(errors="replace"))
+            if link is None:
                 raise DownloadFailed(f"{index.host} does not list it")
             with file.open("wb") as sink:
-                _get_with_retries(client, address.join(links.by_filename[file.name]), sink, limit)
+                _get_with_retries(client, address.join(link), sink, limit)
     except httpx.HTTPStatusError as error:
         status = error.response.status_code
         raise DownloadFailed(f"{error.request.url.host} answered {status}") from None
+    except httpx.UnsupportedProtocol:
+        raise DownloadFailed("the address of the index does not start with http or https") from None
     except httpx.HTTPError as error:
         raise DownloadFailed(f"{error.request.url.host} gave no answer ({error})") from None
     except (httpx.InvalidURL, ValueError, ImportError):
@@ -105,12 +108,8 @@ def _get(client: httpx.Client, url: httpx.URL, sink: BinaryIO, limit: int) -> ht
         return response.url
 
 
-class _Links(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.by_filename: dict[str, str] = {}
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "a" and (link := dict(attrs).get("href")):
-            path = link.partition("#")[0].partition("?")[0]
-            self.by_filename[path.rpartition("/")[2].lower()] = link
+def _link_to(filename: str, page: str) -> str | None:
+    for link in map(html.unescape, re.findall(r"""href=["']?([^"'\s>]+)""", page)):
+        if urlsplit(link).path.rpartition("/")[2].lower() == filename:
+            return link
+    return None
