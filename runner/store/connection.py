@@ -7,11 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlite_utils import Database
-
 from runner.home import Home
 from runner.store.disks import refuse_network_disk
-from runner.store.schema import FORMAT, migrations
+from runner.store.schema import FORMAT, migrate
 from tasks.errors import BadInput, InfrastructureError
 
 sqlite3.register_converter("JSON", json.loads)
@@ -31,7 +29,6 @@ class Store:
                 isolation_level=None,
                 detect_types=sqlite3.PARSE_DECLTYPES,
             )
-            self.db = Database(self._connection, execute_plugins=False)
             self._migrate()
         except sqlite3.DatabaseError as error:
             raise InfrastructureError(
@@ -95,9 +92,10 @@ class Store:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 self.value("PRAGMA journal_mode = WAL")
                 with self.transaction():
-                    migrations.apply(self.db)
+                    migrate(self._connection)
                     self.execute(f"PRAGMA user_version = {FORMAT}")
         self.execute("PRAGMA foreign_keys = ON")
+        self.execute("PRAGMA recursive_triggers = ON")
 
     def _format(self) -> int:
         found = int(self.value("PRAGMA user_version"))
