@@ -158,6 +158,9 @@ class WorkEnded(Record):
     type: Literal["work_ended"] = "work_ended"
     ending: Ending
     snapshot: str | None
+    """The one to score: the last that was submitted, or else `final`."""
+    final: str | None = None
+    """The workspace as the agent left it."""
     message: str = ""
     """The agent's final message."""
     seconds: float

@@ -1,0 +1,49 @@
+"""What a run may spend, and what is left."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+
+from audit.events import Ending, Usage
+from tasks.units import show_duration
+
+
+@dataclass
+class Budget:
+    seconds: float
+    tokens: int | None = None
+    cost: float | None = None
+    tokens_used: int = 0
+    cost_used: float = 0.0
+    _started: float = field(default_factory=time.monotonic)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self.seconds - self.elapsed)
+
+    def spend(self, usage: Usage) -> None:
+        with self._lock:
+            self.tokens_used += usage.tokens
+            self.cost_used += usage.cost or 0.0
+
+    def exhausted(self) -> Ending | None:
+        if not self.seconds_left:
+            return Ending(owner="budget", reason=f"time ran out ({show_duration(self.seconds)})")
+        if self.tokens is not None and self.tokens_used >= self.tokens:
+            return Ending(owner="budget", reason=f"tokens ran out ({self.tokens:,})")
+        if self.cost is not None and self.cost_used >= self.cost:
+            return Ending(owner="budget", reason=f"the cost limit was reached (${self.cost:g})")
+        return None
+
+    def describe(self) -> str:
+        left = [show_duration(self.seconds_left)]
+        if self.tokens is not None:
+            left.append(f"{max(0, self.tokens - self.tokens_used):,} tokens")
+        if self.cost is not None:
+            left.append(f"${max(0.0, self.cost - self.cost_used):.2f}")
+        return f"Left: {', '.join(left)}."
