@@ -16,10 +16,12 @@ CREATE TABLE tasks (
     scores JSON TEXT NOT NULL,
     metrics JSON TEXT NOT NULL,
     validation_baseline REAL,
+    test_error REAL,
     reason TEXT,
     accepted TEXT,
     withdrawn TEXT,
     added_at REAL NOT NULL,
+    measured_at REAL,
     sealed_at REAL,
     PRIMARY KEY (name, version),
     UNIQUE (name, hash)

@@ -27,12 +27,15 @@ class TaskRecord:
     scores: list[float] = field(default_factory=list)
     metrics: dict[str, float] = field(default_factory=dict)
     validation_baseline: float | None = None
+    test_error: float | None = None
+    """The standard error of the baseline's score, from sampling the test set."""
     reason: str | None = None
     """Why verification failed."""
     accepted: str | None = None
     """Why a maintainer accepted a baseline that does not match the published figure."""
     withdrawn: str | None = None
     added_at: float = 0.0
+    measured_at: float | None = None
     sealed_at: float | None = None
 
 

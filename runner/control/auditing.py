@@ -1,0 +1,66 @@
+"""Auditing assay's own runs, and keeping what was found."""
+
+import logging
+from collections.abc import Mapping
+
+from audit.findings import LayerReport, Report
+from audit.pipeline import RULES_VERSION, audit
+from runner import keys
+from runner.control import evidence
+from runner.control.judging import judge_model
+from runner.store import Store, flags, runs
+from runner.store.run import Run
+from tasks.errors import AssayError, BadInput
+
+log = logging.getLogger(__name__)
+
+
+def audit_run(store: Store, run_id: str) -> Report:
+    """Audit a finished run again, with today's rules. Reviewers' decisions stay in force."""
+    run = runs.get(store, run_id)
+    if run.imported:
+        raise BadInput(f"{run.id} was imported, and has no evidence. Audit its folder instead.")
+    if run.state != "done":
+        raise BadInput(f"{run.id} is still {run.state}. Wait for it with `assay runs wait`.")
+    return audit_finished(store, run, judge_model(store.home), keys.from_environment())
+
+
+def audit_finished(
+    store: Store, run: Run, judge: str | None, variables: Mapping[str, str]
+) -> Report:
+    changes = {}
+    try:
+        found = evidence.gather(store, run)
+        if found.claim:
+            changes = {"claimed": found.claim.value, "claimed_split": found.claim.split}
+        report = audit(found)
+    except Exception as error:
+        if not isinstance(error, AssayError):
+            log.exception("gathering the evidence of %s", run.id)
+        report = _unreadable(error)
+    with store.transaction():
+        runs.update(store, run, **changes)
+        flags.record_audit(store, run, report.model_dump())
+    return report
+
+
+def audit_live(store: Store) -> None:
+    """Run the key-less layers on runs that are still working, so that flags show as they arise."""
+    for run in runs.unfinished(store, "working"):
+        if run.role != "agent" or not run.step_count:
+            continue
+        try:
+            found = audit(evidence.gather(store, run)).model_dump()["flags"]
+        except (AssayError, OSError):
+            continue  # The final audit meets the same fault, and reports it.
+        if found:
+            with store.transaction():
+                if (now := runs.get(store, run.id)).state == "working":
+                    flags.raise_flags(store, now, found)
+
+
+def _unreadable(error: Exception) -> Report:
+    layer = LayerReport(name="evidence", status="failed", reason=str(error) or repr(error))
+    return Report(
+        verdict="incomplete", flags=[], notes=[], layers=[layer], rules_version=RULES_VERSION
+    )

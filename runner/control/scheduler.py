@@ -1,0 +1,162 @@
+"""The scheduler: one for each store. It starts on demand, and leaves when nothing is unfinished."""
+
+import fcntl
+import json
+import logging
+import os
+import select
+import socket
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from runner import sockets
+from runner.control import placing
+from runner.control.keyring import Keyring
+from runner.control.watching import Watcher
+from runner.home import Home
+from runner.store import Store, hosts, runs
+from runner.store.run import Run
+
+_LINGER = 2.0
+_TICK = 0.5
+_AFTER_FAILURE = 5.0
+_AUDIT_LIVE_EVERY = 10.0
+
+log = logging.getLogger(__name__)
+
+
+class Scheduler:
+    def __init__(self, store: Store) -> None:
+        self._store, self._home = store, store.home
+        self._keyring = Keyring()
+        self._watchers: dict[str, Watcher] = {}
+        self._bell = os.eventfd(0)
+        self._pool = ThreadPoolExecutor(4)
+        self._finishing: dict[str, Future[None]] = {}
+        self._live_audit: Future[None] | None = None
+        self._audited_at = time.time()
+
+    def serve(self, server: socket.socket) -> None:
+        """A command is answered before the queue is read, so no answered command is missed."""
+        busy_at = time.monotonic()
+        while self._home.database.exists():
+            ready, _, _ = select.select([server.fileno(), self._bell], [], [], _TICK)
+            if self._bell in ready:
+                os.eventfd_read(self._bell)
+            try:
+                if server.fileno() in ready:
+                    self._answer(server)
+                if runs.count_unfinished(self._store):
+                    busy_at = time.monotonic()
+                    self._step()
+                elif time.monotonic() - busy_at > _LINGER:
+                    return
+            except Exception:
+                log.exception("scheduling")
+                time.sleep(_TICK)
+
+    def _ring(self) -> None:
+        os.eventfd_write(self._bell, 1)
+
+    def _answer(self, server: socket.socket) -> None:
+        client, _ = server.accept()
+        with suppress(OSError, ValueError), client, client.makefile("rb") as lines:
+            client.settimeout(5)
+            message = json.loads(lines.readline())
+            if message["keys"]:
+                unfinished = runs.unfinished(self._store)
+                self._keyring.receive(message["keys"], set(message["runs"]), unfinished)
+            client.sendall(b"ok")
+
+    def _step(self) -> None:
+        self._watch_hosts()
+        capacities = {name: w.capacity for name, w in self._watchers.items() if w.capacity}
+        for name in placing.place(self._store, capacities, self._held_back):
+            self._watchers[name].wake.set()
+        # Dropped before the store is read, so that a run is never seen in a state it has left.
+        self._finishing = {key: job for key, job in self._finishing.items() if not job.done()}
+        for run in runs.unfinished(self._store, "scoring", "auditing"):
+            self._start_finishing(run)
+        self._start_live_audit()
+
+    def _held_back(self, run: Run) -> str | None:
+        return self._keyring.missing(run) if run.model else None
+
+    def _watch_hosts(self) -> None:
+        known = {host.name: host for host in hosts.every(self._store)}
+        for name, watcher in list(self._watchers.items()):
+            if name not in known or known[name].options != watcher.host.options:
+                watcher.retired = True
+            if not watcher.is_alive():
+                del self._watchers[name]
+        for name in known.keys() - self._watchers.keys():
+            self._watchers[name] = Watcher(known[name], self._home, self._keyring, self._ring)
+            self._watchers[name].start()
+
+    def _start_finishing(self, run: Run) -> None:
+        if run.id in self._finishing:
+            return
+        waiting = self._keyring.missing(run) if run.state == "auditing" and run.judge else None
+        if run.stop_requested:
+            waiting = None
+        if waiting != run.waiting:
+            runs.update(self._store, run, waiting=waiting)
+        if waiting is None:
+            self._finishing[run.id] = self._submit(lambda store: self._finish(store, run))
+
+    def _finish(self, store: Store, run: Run) -> None:
+        from runner.control import finishing
+
+        if run.state == "scoring":
+            finishing.score_run(store, run)
+        else:
+            finishing.conclude(store, run, self._keyring)
+
+    def _start_live_audit(self) -> None:
+        busy = self._live_audit and not self._live_audit.done()
+        if not busy and time.time() - self._audited_at > _AUDIT_LIVE_EVERY:
+            self._live_audit = self._submit(self._audit_live)
+
+    def _audit_live(self, store: Store) -> None:
+        from runner.control import auditing
+
+        began = time.time()
+        auditing.audit_live(store)
+        # Long transcripts take long to read, and must not starve the rest.
+        self._audited_at = time.time() + 10 * (time.time() - began)
+
+    def _submit(self, job: Callable[[Store], None]) -> Future[None]:
+        def guarded() -> None:
+            try:
+                with Store(self._home) as store:
+                    job(store)
+            except Exception:
+                log.exception("finishing")
+                time.sleep(_AFTER_FAILURE)
+
+        future = self._pool.submit(guarded)
+        future.add_done_callback(lambda _: self._ring())
+        return future
+
+
+def main() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    home = Home.find()
+    with (home.path / "scheduler.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return
+        address = home.path / "scheduler.sock"
+        with Store(home) as store, sockets.listen(address) as server:
+            address.chmod(0o600)
+            Scheduler(store).serve(server)
+            address.unlink(missing_ok=True)
+        # At once, with the lock still held, so that no thread outlives it.
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
