@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # uv trusts only its own certificates unless told to use the system's, which a TLS proxy needs.
 export UV_NATIVE_TLS ?= 1
+# Every command and test starts several Pythons, which are slow without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo install test lint test-engines lock
 
@@ -12,7 +14,7 @@ install: .venv/installed
 
 .venv/installed: requirements.lock pyproject.toml
 	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install -q "$$(grep -m1 '^uv==' requirements.lock)"; }
-	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements.lock -e .
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -r requirements.lock -e .
 	touch $@
 
 test: lint

@@ -3,4 +3,10 @@
 The command `a-b` is the object `command` in the module `app.cli.a_b`.
 """
 
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {
+    "demo": "Run the whole pipeline on a built-in task.",
+    "doctor": "Check this machine, and name each mend.",
+    "task": "Add, curate, verify and inspect tasks.",
+    "run": "Run an agent on a task, then score and audit it.",
+    "runs": "List, inspect, stop and wait for runs.",
+}
