@@ -17,4 +17,20 @@ def backend(name: str, environments: Path) -> "Backend":
         from runner.sandbox.local import LocalBackend
 
         return LocalBackend(environments)
+    if name == "docker":
+        from runner.sandbox.in_docker import DockerBackend
+
+        return DockerBackend(environments)
     raise BadInput(f"There is no sandbox called {name!r}. Choose {' or '.join(NAMES)}.")
+
+
+def discard(environment: Path) -> None:
+    """Delete a cached environment, with its Docker image if it has one. No run may be using it."""
+    from runner.sandbox import environments
+
+    with environments.locked(environment, lambda _: None):
+        if image := environments.image(environment):
+            from runner.sandbox.in_docker import DockerBackend
+
+            DockerBackend(environment.parent).remove_image(image)
+        environments.delete(environment)

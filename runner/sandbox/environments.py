@@ -4,17 +4,36 @@ import fcntl
 import hashlib
 import json
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from runner.sandbox import layout
-from tasks.errors import InfrastructureError
+from tasks.errors import BadInput, InfrastructureError
+from tasks.schema import Environment
 
 Log = Callable[[str], None]
 _RECORD = "environment.json"
 """Written last, so a folder without it is the remains of a build that failed."""
 _FORMAT = 1
+
+
+def define(wanted: Environment) -> dict[str, object]:
+    """What both backends' environments depend on."""
+    for pattern in wanted.remove:
+        if not Path(pattern).parts or pattern.startswith("/") or ".." in Path(pattern).parts:
+            raise BadInput(
+                f"environment.remove: {pattern!r} is not a glob under site-packages. "
+                'Write it like "sklearn/datasets/data/*".'
+            )
+    return {"python": wanted.python, "pip": sorted(wanted.pip), "remove": sorted(wanted.remove)}
+
+
+def matches_nothing(pattern: str) -> BadInput:
+    return BadInput(
+        f"environment.remove: {pattern!r} matches nothing under site-packages. "
+        "Correct it, or take it out."
+    )
 
 
 def cached(
@@ -28,6 +47,19 @@ def cached(
     digest = hashlib.sha256(json.dumps([_FORMAT, definition], sort_keys=True).encode())
     folder = environments.resolve() / digest.hexdigest()[:24]
     try:
+        with locked(folder, log):
+            if not (_is_whole(folder) and is_usable(str(folder))):
+                _rebuild(folder, definition, build)
+            os.utime(folder)
+    except OSError as error:
+        raise InfrastructureError(f"The environment in {folder} cannot be built: {error}") from None
+    return str(folder)
+
+
+@contextmanager
+def locked(folder: Path, log: Log) -> Iterator[None]:
+    """The kernel frees the lock when its holder dies."""
+    while True:
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / "lock").open("w") as lock:
             try:
@@ -36,12 +68,15 @@ def cached(
                 if not (folder / _RECORD).exists():
                     log("Waiting for another build of the same environment")
                 fcntl.flock(lock, fcntl.LOCK_EX)
-            if not (_is_whole(folder) and is_usable(str(folder))):
-                _rebuild(folder, definition, build)
-            os.utime(folder)
-    except OSError as error:
-        raise InfrastructureError(f"The environment in {folder} cannot be built: {error}") from None
-    return str(folder)
+            was_deleted_meanwhile = os.fstat(lock.fileno()).st_nlink == 0
+            if not was_deleted_meanwhile:
+                yield
+                return
+
+
+def delete(folder: Path) -> None:
+    _empty(folder)
+    layout.remove(folder)
 
 
 def _is_whole(folder: Path) -> bool:
@@ -76,6 +111,11 @@ def record(environment: str) -> dict[str, object]:
         raise InfrastructureError(
             f"The environment {environment} is gone. Run again, and it is built anew."
         ) from None
+
+
+def image(folder: Path) -> str | None:
+    facts = record(str(folder)) if _is_whole(folder) else {}
+    return str(facts["image"]) if "image" in facts else None
 
 
 def touch(environment: str) -> None:

@@ -2,9 +2,10 @@
 
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-from runner.sandbox import cgroups, environments, interpreters, layout
+from runner.sandbox import cgroups, environments, interpreters, layout, nvidia
 from runner.sandbox.base import Limits, Mount, Sandbox, SandboxSpec
 from runner.sandbox.buildlog import BuildLog
 from runner.sandbox.environments import Log
@@ -48,15 +49,20 @@ class LocalBackend:
 
             return venvs.build(wanted, folder, BuildLog(log))
 
-        python = wanted.python or str(interpreters.current().executable)
-        definition = {"python": python, "pip": sorted(wanted.pip), "remove": sorted(wanted.remove)}
+        definition = environments.define(wanted)
+        definition["python"] = wanted.python or str(interpreters.current().executable)
         return environments.cached(self._environments, definition, build, log, _has_its_python)
 
     def open(self, spec: SandboxSpec) -> Sandbox:
         prefix = Path(str(environments.record(spec.environment)["prefix"]))
         environments.touch(spec.environment)
         extra = [Mount(Path(spec.environment, "venv"), layout.ENVIRONMENT)]
-        return open_sandbox(spec, prefix, self._environments.parent, extra)
+        if spec.gpus:
+            devices, variables = nvidia.expose(spec.gpus)
+            extra += devices
+            spec = replace(spec, variables={**spec.variables, **variables})
+        sandbox = open_sandbox(spec, prefix, self._environments.parent, extra)
+        return nvidia.checked(sandbox, spec.gpus)
 
     def clean_up(self, run: str) -> None:
         """Its processes died with the worker, so at most some empty cgroups remain."""

@@ -158,8 +158,10 @@ class Session:
             with suppress(OSError):
                 self._channel.shutdown(socket.SHUT_RDWR)
             self._outbox.put(b"")
-            self._enclosure.destroy()
-            layout.remove(self._scratch)
+            try:
+                self._enclosure.destroy()
+            finally:
+                layout.remove(self._scratch)
         self._writer.join()
         if threading.current_thread() is not self._reader:
             self._reader.join()

@@ -12,9 +12,10 @@ import psutil
 import uv
 from packaging.requirements import InvalidRequirement, Requirement
 
-from runner.sandbox import installer, interpreters, layout
+from runner.sandbox import environments, installer, interpreters, layout
 from runner.sandbox.base import Limits, Mount, SandboxSpec
 from runner.sandbox.buildlog import BuildLog
+from runner.sandbox.inside import finish
 from runner.sandbox.interpreters import Interpreter
 from runner.sandbox.namespaces import open_sandbox
 from tasks.errors import BadInput
@@ -42,8 +43,10 @@ def build(wanted: Environment, folder: Path, log: BuildLog) -> dict[str, object]
     packages = venv / "lib" / python.executable.name / "site-packages"
     if packages.resolve() != packages:
         raise BadInput(f"A package replaced site-packages with a link. {_MEND}")
-    pins = _pins(packages)
-    _remove(packages, wanted.remove, log)
+    pins = finish.pins([str(packages)])
+    for pattern in wanted.remove:
+        if not finish.remove([str(packages)], pattern):
+            raise environments.matches_nothing(pattern)
     if wanted.pip:
         log.say("Compiling bytecode")
         compile_all = [python.executable, "-I", "-S", "-W", "ignore", "-m", "compileall", "-qq"]
@@ -126,34 +129,3 @@ def _script(python: Interpreter, with_uv: bool, uv_options: list[str]) -> str:
     # The pip that comes with an old Python does not know today's wheel tags.
     upgrade = f"test ! -s {_REQUIREMENTS} && exit; {install} -q --upgrade pip wheel"
     return f"{base} -m venv {venv} || exit; {upgrade}; {install} -r {_REQUIREMENTS}"
-
-
-def _pins(packages: Path) -> list[str]:
-    """From the names of the metadata folders, which are NAME-VERSION."""
-    folders = [*packages.glob("*.dist-info"), *packages.glob("*.egg-info")]
-    parts = [folder.stem.split("-") for folder in folders if "-" in folder.stem]
-    return sorted(f"{name.lower().replace('_', '-')}=={version}" for name, version, *_ in parts)
-
-
-def _remove(packages: Path, patterns: list[str], log: BuildLog) -> None:
-    for pattern in patterns:
-        check_pattern(pattern)
-        found = [p for p in packages.glob(pattern) if p.parent.resolve().is_relative_to(packages)]
-        if not found:
-            raise BadInput(
-                f"environment.remove: {pattern!r} matches nothing under site-packages. "
-                "Correct it, or take it out."
-            )
-        for path in found:
-            layout.remove(path)
-        log.say(f"Removed {pattern}")
-
-
-def check_pattern(pattern: str) -> None:
-    parts = Path(pattern).parts
-    misplaced_stars = any("**" in part and part != "**" for part in parts)
-    if not parts or pattern.startswith("/") or ".." in parts or misplaced_stars:
-        raise BadInput(
-            f"environment.remove: {pattern!r} is not a glob under site-packages. "
-            'Write it like "sklearn/datasets/data/*".'
-        )
