@@ -162,7 +162,7 @@ def _build_mounts(wanted: Environment, folder: Path) -> list[Mount]:
     # Not at the host's own paths, which would cover the image's files.
     moved = {
         str(path): Mount(path.resolve(), f"/opt/assay/host/{number}/{path.name}")
-        for number, path in enumerate(installer.local_paths(settings))
+        for number, path in enumerate(installer.local_paths(settings, folder.parents[1]))
     }
 
     def inside(word: re.Match[str]) -> str:

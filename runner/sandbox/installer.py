@@ -33,6 +33,8 @@ def variables() -> dict[str, str]:
     found = {"UV_SYSTEM_CERTS": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     for option, value in _pip_options().items():
         words = [os.path.expanduser(word) for word in value.split()]  # noqa: PTH111
+        if option in ("find-links", "cert", "client-cert"):
+            words = [word if "://" in word else str(Path(word).absolute()) for word in words]
         found["PIP_" + option.upper().replace("-", "_")] = " ".join(words)
         if _PIP_TO_UV[option]:
             found[_PIP_TO_UV[option]] = ("," if option == "find-links" else " ").join(words)
@@ -54,11 +56,17 @@ def uv_options(settings: dict[str, str]) -> list[str]:
     return ["--no-index"] if no_index else []
 
 
-def local_paths(settings: dict[str, str]) -> list[Path]:
-    """The certificates, wheel folders and files that the settings name."""
+def local_paths(settings: dict[str, str], store: Path) -> list[Path]:
+    """The certificates and wheel folders that the settings name, but none that holds secrets."""
     words = {word for value in settings.values() for word in value.replace(",", " ").split()}
     paths = {Path(word.removeprefix("file://")) for word in words}
-    return sorted(path for path in paths if path.is_absolute() and os.access(path, os.R_OK))
+    readable = [path for path in paths if path.is_absolute() and os.access(path, os.R_OK)]
+    private = [store.resolve(), Path(os.path.expanduser("~")).resolve()]  # noqa: PTH111
+    return sorted(
+        path
+        for path in readable
+        if not any(folder.is_relative_to(path.resolve()) for folder in private)
+    )
 
 
 def _config_files(tool: str, name: str) -> list[Path]:

@@ -18,12 +18,14 @@ from runner.sandbox.buildlog import BuildLog
 from runner.sandbox.inside import finish
 from runner.sandbox.interpreters import Interpreter
 from runner.sandbox.namespaces import open_sandbox
-from tasks.errors import BadInput
+from tasks.errors import BadInput, InfrastructureError
 from tasks.schema import Environment
 
 BUILD_SECONDS = 2 * 3600
 _UV = "/opt/assay/uv"
 _REQUIREMENTS = "/opt/assay/requirements.txt"
+_NOT_INHERITED = ("UV_LINK_MODE", "UV_NATIVE_TLS")
+"""A symbolic link into uv's cache would dangle inside, and the second has a newer name."""
 _MEND = "Check environment.pip and environment.python in task.toml."
 
 
@@ -35,6 +37,8 @@ def build(wanted: Environment, folder: Path, log: BuildLog) -> dict[str, object]
     if wanted.pip:
         log.say(f"Installing {', '.join(wanted.pip)} for Python {python.version}")
     made_by_uv = _create(python, venv, log)
+    if made_by_uv and python.prefix != Path("/usr"):
+        _check_that_it_starts(python, folder, log)
     only_wheels = made_by_uv and all(map(_is_plain, wanted.pip))
     if not only_wheels or (wanted.pip and not _unpack_wheels(venv, requirements, log)):
         log.say("Building in a sandbox")
@@ -51,11 +55,14 @@ def build(wanted: Environment, folder: Path, log: BuildLog) -> dict[str, object]
         log.say("Compiling bytecode")
         compile_all = [python.executable, "-I", "-S", "-W", "ignore", "-m", "compileall", "-qq"]
         log.run([*compile_all, "-j", "0", "-x", "/site-packages/.*/tests/", packages], os.environ)
+        # After a power cut, the record of a finished build must not outlive its files.
+        log.run(["sync", "--file-system", folder], os.environ)
     return {"prefix": str(python.prefix), "python": python.version, "pins": pins}
 
 
 def _host_variables() -> dict[str, str]:
-    return {**os.environ, **installer.variables(), "UV_COMPILE_BYTECODE": "0"}
+    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+    return {**inherited, **installer.variables(), "UV_COMPILE_BYTECODE": "0"}
 
 
 def _create(python: Interpreter, venv: Path, log: BuildLog) -> bool:
@@ -75,8 +82,6 @@ def _is_plain(line: str) -> bool:
 
 def _unpack_wheels(venv: Path, requirements: Path, log: BuildLog) -> bool:
     variables = _host_variables()
-    if variables.get("UV_LINK_MODE") == "symlink":  # The cache is not visible inside.
-        del variables["UV_LINK_MODE"]
     command = [uv.find_uv_bin(), "pip", "install", "--no-build", *installer.uv_options(variables)]
     return log.run([*command, "--python", venv / "bin/python", "-r", requirements], variables)
 
@@ -91,7 +96,31 @@ def _build_in_sandbox(python: Interpreter, folder: Path, with_uv: bool, log: Bui
         Mount(folder / "requirements.txt", _REQUIREMENTS),
         Mount(Path(uv.find_uv_bin()), _UV),
     ]
-    mounts += [Mount(path, str(path)) for path in _outermost(installer.local_paths(settings))]
+    paths = _outermost(installer.local_paths(settings, folder.parents[1]))
+    mounts += [Mount(path, str(path)) for path in paths]
+    script = _script(python, with_uv, installer.uv_options(settings))
+    if not _run_inside(script, python, folder, mounts, log, settings | {"UV_LINK_MODE": "copy"}):
+        raise log.failure("The task's packages could not be installed", _MEND)
+
+
+def _check_that_it_starts(python: Interpreter, folder: Path, log: BuildLog) -> None:
+    mounts = [Mount(folder / "venv", layout.ENVIRONMENT)]
+    if not _run_inside("python -I -S -c ''", python, folder, mounts, log):
+        raise InfrastructureError(
+            f"{python.executable} cannot start in the sandbox, which shows no libraries outside "
+            "/usr and Python's own folder. Install assay on a Python from the system, uv, pyenv "
+            "or conda, or use --sandbox docker."
+        )
+
+
+def _run_inside(
+    script: str,
+    python: Interpreter,
+    folder: Path,
+    mounts: list[Mount],
+    log: BuildLog,
+    index_settings: dict[str, str] | None = None,
+) -> bool:
     spec = SandboxSpec(
         run="build",
         environment=str(folder),
@@ -99,17 +128,14 @@ def _build_in_sandbox(python: Interpreter, folder: Path, with_uv: bool, log: Bui
         limits=Limits(memory=psutil.virtual_memory().total, disk=200 * 2**30, processes=2048),
         mounts=mounts,
         workdir="/tmp",
-        variables=settings | {"UV_LINK_MODE": "copy"},
-        network=True,
+        variables=index_settings or {},
+        network=index_settings is not None,
     )
     sandbox = open_sandbox(spec, python.prefix, folder.parents[1], [])
     try:
-        script = _script(python, with_uv, installer.uv_options(settings))
-        status = sandbox.start(script, lambda _, data: log.feed(data)).wait(BUILD_SECONDS)
+        return sandbox.start(script, lambda _, data: log.feed(data)).wait(BUILD_SECONDS) == 0
     finally:
         sandbox.close()
-    if status != 0:
-        raise log.failure("The task's packages could not be installed", _MEND)
 
 
 def _outermost(paths: list[Path]) -> list[Path]:

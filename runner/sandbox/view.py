@@ -28,15 +28,16 @@ def steps(
     mounts: list[Mount], prefix: Path, private: Iterable[Path], *, shm: int, network: bool
 ) -> list[Step]:
     """`prefix` is the interpreter's. Whatever is `private` stays hidden, wherever it lies."""
-    system = [Path(folder) for folder in SYSTEM if Path(folder).exists()]
-    shown = [folder for folder in system if not folder.is_symlink()]
-    plan = [("link", str(link), str(link.readlink())) for link in system if link.is_symlink()]
+    system = [Path(folder) for folder in SYSTEM]
+    parts = [prefix / part for part in INTERPRETER_PARTS if prefix != Path("/usr")]
+    present = [folder for folder in system + parts if folder.exists()]
+    # A link stays a link. Mounted, it would be a second way in, past what is hidden.
+    shown = [folder for folder in present if not folder.is_symlink()]
+    plan = [("link", str(link), str(link.readlink())) for link in present if link.is_symlink()]
     hidden = {folder.resolve() for folder in (*private, *_private_folders(prefix))}
     # A service account's home can be / or /bin, and assay may be installed in the system's Python.
     hidden -= {Path("/"), Path("/usr/local"), prefix, *(folder.resolve() for folder in system)}
     hidden -= {Path("/usr/bin"), Path("/usr/sbin")}
-    if prefix != Path("/usr"):
-        shown += [prefix / part for part in INTERPRETER_PARTS if (prefix / part).exists()]
 
     for folder in hidden:
         if any(folder.is_relative_to(parent) for parent in shown):

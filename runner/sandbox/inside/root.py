@@ -52,8 +52,9 @@ def _tmpfs(path: str, options: str) -> None:
 
 
 def _link(path: str, destination: str) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    os.symlink(destination, path)
+    if not os.path.islink(path):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.symlink(destination, path)
 
 
 def _terminals(path: str, _: str) -> None:

@@ -152,4 +152,6 @@ def open_oom_counter(cgroups: list[str]) -> int | None:
 
 def oom_kills(counter: int | None) -> int:
     words = os.pread(counter, 4096, 0).split() if counter is not None else []
-    return int(words[words.index(b"oom_kill") + 1]) if b"oom_kill" in words else 0
+    counts = dict(zip(words[::2], map(int, words[1::2])))
+    # Version 2 tells the group's own limit from a machine that ran out of memory.
+    return counts.get(b"oom_kill", 0) if counts.get(b"oom", 1) else 0
