@@ -89,8 +89,7 @@ def open_sandbox(api: docker.APIClient, spec: SandboxSpec, image: str, python: s
                     hostname=None if spec.network else "sandbox",
                     working_dir="/",
                     labels={RUN_LABEL: spec.run},
-                    # CUDA images ask for all devices, and an engine may be set up to obey.
-                    environment={"NVIDIA_VISIBLE_DEVICES": ",".join(spec.gpus) or "void"},
+                    environment=_devices(spec),
                     healthcheck={"test": ["NONE"]},
                     use_config_proxy=False,
                     host_config=host_config(api, spec, binds, info),
@@ -140,6 +139,11 @@ def host_config(
     )
 
 
+def _devices(spec: SandboxSpec) -> dict[str, str]:
+    """CUDA images ask for all devices, and an engine may be set up to obey."""
+    return {"NVIDIA_VISIBLE_DEVICES": ",".join(spec.gpus) or "void"}
+
+
 def _user(info: dict[str, Any]) -> tuple[int, int]:
     """Who inside owns the user's files. To a rootless engine, that is root."""
     if "name=rootless" in (info.get("SecurityOptions") or []):
@@ -152,4 +156,6 @@ def _variables(spec: SandboxSpec, config: dict[str, Any], python: str, uid: int)
     path = of_image.get("PATH", layout.SYSTEM_PATH)
     # Claude Code runs unattended as root only where it is told that it is in a sandbox.
     as_root = {"IS_SANDBOX": "1"} if uid == 0 else {}
-    return of_image | as_root | layout.variables(spec, str(Path(python).parent), path)
+    return (
+        of_image | as_root | _devices(spec) | layout.variables(spec, str(Path(python).parent), path)
+    )

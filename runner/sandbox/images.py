@@ -22,6 +22,8 @@ from tasks.folder import Task
 from tasks.schema import Environment
 
 REPOSITORY = "assay-environment"
+_HOST = "/opt/assay/host"
+"""Where the host's wheels and certificates go. At their own paths they would cover the image's."""
 _BUILD_LABEL = "assay.build"
 _BESIDE_THE_DOCKERFILE = ("repo", "requirements*.txt", "environment.yml", "environment.yaml")
 _SCRIPT = """
@@ -159,15 +161,12 @@ def finish(
 def _build_mounts(wanted: Environment, folder: Path) -> list[Mount]:
     """Settings travel in a mounted script, since variables would be kept in the image."""
     settings = installer.variables() if wanted.pip else {}
-    # Not at the host's own paths, which would cover the image's files.
-    moved = {
-        str(path): Mount(path.resolve(), f"/opt/assay/host/{number}/{path.name}")
-        for number, path in enumerate(installer.local_paths(settings, folder.parents[1]))
-    }
+    paths = installer.local_paths(settings, folder.parents[1])
 
     def inside(word: re.Match[str]) -> str:
-        mount = moved.get(word[0].removeprefix("file://").rstrip("/"))
-        return mount.target if mount else word[0]
+        path = word[0].removeprefix("file://")
+        is_mounted = any(map(Path(path).is_relative_to, paths))
+        return word[0].replace(path, _HOST + path) if is_mounted else word[0]
 
     lines = [f"uv_options={' '.join(installer.uv_options(settings))}"]
     for name, value in settings.items():
@@ -176,7 +175,7 @@ def _build_mounts(wanted: Environment, folder: Path) -> list[Mount]:
     (folder / "build.sh").write_text("\n".join(lines) + _SCRIPT)
     (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in wanted.pip))
     return [
-        *moved.values(),
+        *(Mount(path.resolve(), f"{_HOST}{path}") for path in paths),
         INSIDE,
         Mount(Path(uv.find_uv_bin()), "/opt/assay/uv"),
         Mount(folder / "build.sh", "/opt/assay/build.sh"),

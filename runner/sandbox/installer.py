@@ -38,6 +38,9 @@ def variables() -> dict[str, str]:
         found["PIP_" + option.upper().replace("-", "_")] = " ".join(words)
         if _PIP_TO_UV[option]:
             found[_PIP_TO_UV[option]] = ("," if option == "find-links" else " ").join(words)
+    if "PIP_EXTRA_INDEX_URL" in found:
+        # Settings for pip count on its way of choosing: the best version in any of the indexes.
+        found["UV_INDEX_STRATEGY"] = "unsafe-best-match"
     if "UV_INDEX_URL" in os.environ:
         found.pop("UV_DEFAULT_INDEX", None)
     found |= {name: os.environ[name] for name in _PASSED if os.environ.get(name)}
@@ -60,13 +63,12 @@ def local_paths(settings: dict[str, str], store: Path) -> list[Path]:
     """The certificates and wheel folders that the settings name, but none that holds secrets."""
     words = {word for value in settings.values() for word in value.replace(",", " ").split()}
     paths = {Path(word.removeprefix("file://")) for word in words}
+    # The pages of an index on disk link to files beside its `simple` folder.
+    paths |= {path.parent for path in paths if path.name == "simple"}
     readable = [path for path in paths if path.is_absolute() and os.access(path, os.R_OK)]
     private = [store.resolve(), Path(os.path.expanduser("~")).resolve()]  # noqa: PTH111
-    return sorted(
-        path
-        for path in readable
-        if not any(folder.is_relative_to(path.resolve()) for folder in private)
-    )
+    safe = {p for p in readable if not any(it.is_relative_to(p.resolve()) for it in private)}
+    return sorted(path for path in safe if not safe.intersection(path.parents))
 
 
 def _config_files(tool: str, name: str) -> list[Path]:

@@ -26,6 +26,7 @@ _UV = "/opt/assay/uv"
 _REQUIREMENTS = "/opt/assay/requirements.txt"
 _NOT_INHERITED = ("UV_LINK_MODE", "UV_NATIVE_TLS")
 """A symbolic link into uv's cache would dangle inside, and the second has a newer name."""
+_ALWAYS_SHOWN = ("/usr", "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust")
 _MEND = "Check environment.pip and environment.python in task.toml."
 
 
@@ -96,8 +97,9 @@ def _build_in_sandbox(python: Interpreter, folder: Path, with_uv: bool, log: Bui
         Mount(folder / "requirements.txt", _REQUIREMENTS),
         Mount(Path(uv.find_uv_bin()), _UV),
     ]
-    paths = _outermost(installer.local_paths(settings, folder.parents[1]))
-    mounts += [Mount(path, str(path)) for path in paths]
+    for path in installer.local_paths(settings, folder.parents[1]):
+        if not any(map(path.is_relative_to, _ALWAYS_SHOWN)):
+            mounts.append(Mount(path, str(path)))
     script = _script(python, with_uv, installer.uv_options(settings))
     if not _run_inside(script, python, folder, mounts, log, settings | {"UV_LINK_MODE": "copy"}):
         raise log.failure("The task's packages could not be installed", _MEND)
@@ -136,13 +138,6 @@ def _run_inside(
         return sandbox.start(script, lambda _, data: log.feed(data)).wait(BUILD_SECONDS) == 0
     finally:
         sandbox.close()
-
-
-def _outermost(paths: list[Path]) -> list[Path]:
-    """Without those that the sandbox has already, or that another of them holds."""
-    around = [Path("/usr"), Path("/etc/ssl/certs"), Path("/etc/pki/tls/certs")]
-    kept = [path for path in paths if not any(map(path.is_relative_to, around))]
-    return [path for path in kept if not set(path.parents).intersection(kept)]
 
 
 def _script(python: Interpreter, with_uv: bool, uv_options: list[str]) -> str:

@@ -73,7 +73,7 @@ def _proc(path: str, owner: str) -> None:
             continue
         if entry.name in ("keys", "key-users"):
             kernel.mount("/dev/null", entry.path, flags=BIND)
-        elif owner == "root" or entry.name == "sys":
+        elif owner == "root" or entry.name in ("sys", "pressure"):
             is_private = entry.is_file() and not entry.stat().st_mode & 0o004
             kernel.mount("/dev/null" if is_private else entry.path, entry.path, flags=BIND)
 

@@ -51,6 +51,21 @@ def test_packages_are_installed_compiled_pinned_and_pruned(opener, wheels, tmp_p
     assert [name.split(".")[0] for name in left] == ["__init__", "__init__"]
 
 
+def test_a_pin_is_found_in_any_of_pips_indexes(backend, wheels, tmp_path, monkeypatch):
+    write_wheel(wheels, "spread", {"spread.py": ""})
+    for index, version in (("main", "1.0"), ("extra", "2.0")):
+        file = f"spread-{version}-py3-none-any.whl"
+        page = tmp_path / index / "simple/spread/index.html"
+        page.parent.mkdir(parents=True)
+        page.write_text(f'<a href="../../{file}">{file}</a>')
+    next(wheels.iterdir()).rename(tmp_path / "main/spread-1.0-py3-none-any.whl")
+    monkeypatch.delenv("PIP_NO_INDEX")
+    monkeypatch.setenv("PIP_INDEX_URL", (tmp_path / "main/simple").as_uri())
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", (tmp_path / "extra/simple").as_uri())
+    environment = backend.prepare(task(tmp_path, pip=["spread==1.0"]), print)
+    assert "spread==1.0" in environments.pins(environment)
+
+
 def test_it_is_built_once_even_when_asked_for_at_once(backend, wheels, tmp_path):
     write_wheel(wheels, "once", {"once.py": ""})
     wanted, lines = task(tmp_path, pip=["once"]), []

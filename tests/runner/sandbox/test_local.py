@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from runner import sandbox as sandboxes
-from runner.sandbox import cgroups, environments, interpreters, view
+from runner.sandbox import cgroups, environments, interpreters, venvs, view
 from runner.sandbox.base import Mount
 from runner.sandbox.inside import wire
 from tasks.errors import BadInput, InfrastructureError
@@ -136,8 +136,10 @@ def test_site_packages_can_be_scanned(backend, wheels, tmp_path):
 
 
 @pytest.mark.engines
-@pytest.mark.parametrize("version", ["3.6", "3.7", "3.9"])
-def test_an_older_python(opener, tmp_path, version):
+@pytest.mark.parametrize(("version", "with_uv"), [("3.6", False), ("3.7", True), ("3.9", True)])
+def test_an_older_python(opener, tmp_path, monkeypatch, version, with_uv):
+    if not with_uv:
+        monkeypatch.setattr(venvs, "_create", lambda *_: False)
     environment = opener.backend.prepare(task(tmp_path, python=version, pip=["six==1.16.0"]), print)
     assert "six==1.16.0" in environments.pins(environment)
     code = "import six, ssl, sys; print('%d.%d' % sys.version_info[:2])"
