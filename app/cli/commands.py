@@ -9,4 +9,5 @@ COMMANDS: dict[str, str] = {
     "task": "Add, curate, verify and inspect tasks.",
     "run": "Run an agent on a task, then score and audit it.",
     "runs": "List, inspect, stop and wait for runs.",
+    "review": "Triage flagged runs.",
 }

@@ -59,6 +59,14 @@ class Store:
         """A number that differs once another connection has written. Cheap enough to poll."""
         return int(self.value("PRAGMA data_version"))
 
+    def damage(self) -> str | None:
+        """The first fault that SQLite finds in the file, if any."""
+        try:
+            found = str(self.value("PRAGMA quick_check(1)"))
+        except sqlite3.DatabaseError as error:
+            return str(error)
+        return None if found == "ok" else found
+
     def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
         cursor = self._connection.execute(sql, values)
         names = [column[0] for column in cursor.description]

@@ -60,6 +60,14 @@ def raise_flags(store: Store, run: Run, found: Sequence[dict[str, Any]]) -> None
         settle(store, run)
 
 
+def add_unraised(store: Store, run: Run, flag: dict[str, str]) -> int:
+    """A flag that no audit raised. It stands only for as long as it is confirmed."""
+    key = (run.number, flag["kind"], flag["layer"], flag["where"])
+    sql = 'SELECT id FROM flags WHERE run = ? AND kind = ? AND layer = ? AND "where" = ?'
+    row = {"run": run.number, **flag, "raised": False, "status": "open"}
+    return int(store.value(sql, *key) or store.insert("flags", row))
+
+
 def settle(store: Store, run: Run) -> None:
     """Work out the run's verdict and success from its score, flags and decisions."""
     standing = [flag for flag in of_run(store, run) if flag.stands]

@@ -63,6 +63,10 @@ def get(store: Store, run_id: str) -> Run:
     return found[0]
 
 
+def by_number(store: Store, number: int) -> Run:
+    return _select(store, "number = ?", number)[0]
+
+
 def page(
     store: Store, where: Filter, order: str = "newest", offset: int = 0, limit: int = -1
 ) -> list[Run]:
