@@ -36,7 +36,7 @@ def steps(
     plan = [("link", str(link), str(link.readlink())) for link in present if link.is_symlink()]
     hidden = {folder.resolve() for folder in (*private, *_private_folders(prefix))}
     # A service account's home can be / or /bin, and assay may be installed in the system's Python.
-    hidden -= {Path("/"), Path("/usr/local"), prefix, *(folder.resolve() for folder in system)}
+    hidden -= {Path("/"), Path("/usr/local"), *(folder.resolve() for folder in system)}
     hidden -= {Path("/usr/bin"), Path("/usr/sbin")}
 
     for folder in hidden:
@@ -53,6 +53,10 @@ def _private_folders(prefix: Path) -> list[Path]:
     assay_itself = Path(__file__).parents[2]
     folders = [Path(sys.prefix), assay_itself, Path("/usr/src"), Path("/usr/local/src")]
     folders += [Path(os.environ[name]) for name in ("HOME", "ASSAY_HOME") if os.environ.get(name)]
+    for python in (prefix, Path(sys.base_prefix)):
+        is_one_of_many = python.parent.name in ("envs", "versions")  # conda's or pyenv's
+        folders += [python, python / "pkgs", python / "envs"]
+        folders += [python.parents[1]] if is_one_of_many else []
     with suppress(KeyError):
         folders.append(Path(pwd.getpwuid(os.getuid()).pw_dir))
     for base in {Path("/usr"), Path("/usr/local"), prefix}:

@@ -68,6 +68,13 @@ def test_only_the_interpreter_shows_of_the_folder_that_holds_it(tmp_path):
     ]
 
 
+def test_an_installation_under_usr_shows_only_its_interpreter():
+    steps = view.steps([], Path("/usr/share"), [], shm=1, network=False)
+    assert ("hide", "/usr/share", "") in steps
+    steps = view.steps([], Path("/usr"), [], shm=1, network=False)
+    assert ("hide", "/usr", "") not in steps
+
+
 def test_a_link_in_a_read_only_mount_is_no_mount_point(opener):
     (opener.data / "more").symlink_to("/etc")
     with pytest.raises(InfrastructureError, match="no place to mount"):
