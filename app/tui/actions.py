@@ -30,6 +30,9 @@ SCOPE_TITLES = {
     "runs": "Runs",
     "run": "One run",
     "one_run": "Wherever a run is chosen",
+    "hosts": "Hosts",
+    "review": "Review",
+    "results": "Results",
     "log": "Transcripts and logs",
     "search": "Searching",
     "filter": "Lists",
@@ -47,11 +50,23 @@ SCOPE_TITLES = {
 
 # The footer shows labels in this order, and drops them from the right.
 ACTIONS = [
+    Action("tasks", "open", "enter", "open", "Read the task's instructions", "needs_task"),
+    Action("tasks", "start_runs", "r", "start runs", "Start runs on the task", "needs_verified"),
+    Action("tasks", "verify", "v", "verify", "Reproduce the baseline and seal", "needs_unverified"),
+    Action("tasks", "add_task", "a", "add folder", "Add a task folder"),
+    Action("hosts", "open", "enter", "open run", "Watch the run that is here", "needs_busy_slot"),
+    Action("review", "open", "enter", "open run", "Open the run at this step", "needs_case"),
+    Action("results", "open", "enter", "open run", "Open the run", "needs_run"),
     Action("runs", "open", "enter", "open", "Watch the run", "needs_run"),
+    Action("runs", "start_runs", "n", "new runs", "Start runs", "needs_verified_task"),
     Action("runs", "sort", "o", "sort", "Sort by the next order"),
     Action("run", "expand", "enter", "expand", "Open the whole log at this step", "needs_steps"),
     Action("run", "search", "/", "search", "Search the whole log", "needs_steps"),
     Action("run", "next_flag", "!", "next flag", "Go to the step of the next flag", "needs_flags"),
+    Action("one_run", "stop", "x", "stop", "Stop the run", "needs_unfinished_run"),
+    Action(
+        "one_run", "retry", "R", "retry", "Try a lost or stopped run again", "needs_uncounted_run"
+    ),
     Action("log", "follow", "f", "follow", "Follow the end, or stop following"),
     Action("search", "search", "/", "search", "Search the whole log"),
     Action("search", "next_match", "n", "", "Next match", "needs_search"),

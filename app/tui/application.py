@@ -25,6 +25,9 @@ TABS = ("tasks", "runs", "hosts", "review", "results")
 POLL_SECONDS = 0.2
 BUSY_SHARE = 0.2
 """Reading the store takes at most this share of the time, however large or busy it is."""
+UNNOTICED_SECONDS = 0.3
+"""Work that ends sooner shows no progress, which would only flicker."""
+FINISHED = "Finished. Press enter to open a run, 4 for its flags, 5 for results, q to quit."
 _MARKS: dict[Tone, str] = {"good": "✓ ", "warn": "! ", "bad": "✗ "}
 
 
@@ -63,7 +66,7 @@ class Assay(App[None], inherit_bindings=False):
             self.start_job("Working", self._first_job, self._first_job_ended)
 
     def _first_job_ended(self, outcome: object) -> None:
-        self.say(outcome if isinstance(outcome, str) else "Finished.", "good")
+        self.say(outcome if isinstance(outcome, str) else FINISHED, "good")
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *([self._ascii] if self._ascii.enabled else [])]
@@ -216,14 +219,15 @@ class Assay(App[None], inherit_bindings=False):
         self.surface.redraw_bars()
 
     def status_lines(self) -> list[Line]:
-        return [*map(_progress_line, self.jobs[-2:]), *self._message]
+        slow = [job for job in self.jobs if job.seconds > UNNOTICED_SECONDS]
+        return [*map(_progress_line, slow[-2:]), *self._message]
 
     def start_job(
         self,
         title: str,
         work: Callable[[Progress], Any],
         done: Callable[[Any], object] | None = None,
-    ) -> None:
+    ) -> Job:
         """Run `work(progress)` in a thread, where it opens a store of its own.
 
         `done(result)` then runs in the app. An error is shown, and ends nothing else.
@@ -231,7 +235,7 @@ class Assay(App[None], inherit_bindings=False):
         job = Job(title, work, done)
         self.jobs.append(job)
         job.start(wake=lambda: self.call_later(self._collect_jobs))
-        self.surface.redraw_bars()
+        return job
 
     async def _collect_jobs(self) -> None:
         for job in [job for job in self.jobs if job.ended]:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from runner.store import tasks
 from runner.store.connection import Store
+from runner.store.flags import FlagRecord
 from runner.store.run import Run
 from runner.store.runs import ORDERS, Filter
 
@@ -62,3 +64,15 @@ def newest_event(store: Store, run: Run, *types: str) -> int:
     """The number of the run's last entry of one of these types, or 0."""
     sql = "SELECT coalesce(max(seq), 0) FROM events WHERE run = ? AND type = ?"
     return max(int(store.value(sql, run.number, name)) for name in types)
+
+
+def runnable_tasks(store: Store) -> list[str]:
+    return [it.name for it in tasks.current(store) if it.state == "verified" and not it.withdrawn]
+
+
+def open_flags(store: Store) -> list[FlagRecord]:
+    rows = store.rows(
+        "SELECT * FROM flags WHERE status = 'open' AND raised"
+        " ORDER BY severity != 'high', severity != 'medium', run, id"
+    )
+    return [FlagRecord(**row) for row in rows]

@@ -86,7 +86,7 @@ class Terminal:
         file = SNAPSHOTS / f"{name}-{self.app.size.width}x{self.app.size.height}.txt"
         await self.idle()
         if os.environ.get("UPDATE_SNAPSHOTS"):
-            await self.pilot.pause(1)
+            await self.pilot.pause(0.4)
             file.write_text(self.text, encoding="utf-8")
         expected = file.read_text(encoding="utf-8")
         await self.until(lambda: self.text == expected)

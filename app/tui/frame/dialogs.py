@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -12,10 +13,12 @@ from textual.widget import Widget
 
 from app.cli.failures import describe
 from app.tui.frame.bars import Bar, Status, TextField, key_hints
+from app.tui.frame.jobs import Job
 from app.tui.frame.keys import offers
 from app.tui.frame.view import Surface
 from app.tui.widgets.line import Line, joined, paragraphs, text_of, width_of
 from app.tui.widgets.pane import Canvas, Text
+from runner.store import Store
 from tasks.errors import AssayError
 
 
@@ -68,7 +71,7 @@ class Confirm(Notice):
         await _finish(self._agreed())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
     name: str
     label: str
@@ -139,14 +142,58 @@ class Form(Dialog):
         self.focus_previous()
 
     async def do_submit(self) -> None:
-        values = {field.name: entry.value.strip() for field, entry in self._entries.items()}
         try:
-            outcome = self._submitted(values)
+            outcome = self._submitted(self._values())
         except (AssayError, OSError) as error:
-            self._problem.say(paragraphs(f"✗ {describe(error)}", "bad"))
+            self._refuse(error)
             return
         await self.do_close()
         await _finish(outcome)
+
+    def _values(self) -> dict[str, str]:
+        return {field.name: entry.value.strip() for field, entry in self._entries.items()}
+
+    def _refuse(self, error: Exception) -> None:
+        self._problem.say(paragraphs(f"✗ {describe(error)}", "bad"))
+
+
+class SlowForm(Form):
+    """A form whose values go to `work(store, values)` in a thread, and its result to `done`."""
+
+    def __init__(
+        self,
+        heading: str,
+        fields: Sequence[Field],
+        work: Callable[[Store, dict[str, str]], Any],
+        done: Callable[[Any], object],
+    ) -> None:
+        super().__init__(heading, fields, lambda _: None)
+        self._work, self._done = work, done
+        self._job: Job | None = None
+
+    async def do_submit(self) -> None:
+        values = self._values()
+
+        def attempt(store: Store, _: object) -> object:
+            try:
+                return self._work(store, values)
+            except Exception as error:
+                return error
+
+        if self._job not in self.assay.jobs:
+            self._problem.say([[("◐ Working. It goes on if you close this.", "live")]])
+            self._job = self.in_background(self._heading, attempt, self._ended)
+
+    async def _ended(self, outcome: object) -> None:
+        still_open = self.assay.screen is self
+        if isinstance(outcome, Exception):
+            if not still_open:
+                raise outcome
+            self._refuse(outcome)
+            return
+        if still_open:
+            await self.do_close()
+        await _finish(self._done(outcome))
 
 
 def _entry(field: Field) -> Choice | TextField:

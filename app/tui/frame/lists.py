@@ -19,12 +19,15 @@ class ListView(View):
     words = ""
     """The filter."""
 
-    def show_rows(self, source: Source[Any], name: str, *facts: Line) -> None:
+    def show_rows(
+        self, source: Source[Any], name: str, *facts: Line, count: int | None = None
+    ) -> None:
         no_match = f"Nothing matches '{self.words}'. Press esc to clear it."
         self.table.empty = no_match if self.words else self.EMPTY
         self.table.show(source)
         filtered = f"filter: {self.words}" if self.words else ""
-        self.table.set_heading(joined([name, f"{self.table.total:,}", filtered, *facts]))
+        count = self.table.total if count is None else count
+        self.table.set_heading(joined([name, f"{count:,}", filtered, *facts]))
         self.describe()
 
     def describe(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -12,6 +12,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from app.tui.frame.bars import Bar, Status, TextField, key_hints
+from app.tui.frame.jobs import Job, Progress
 from app.tui.frame.keys import offers
 from app.tui.widgets.line import Line, Span, apart, joined, spans, width_of
 from app.tui.widgets.pane import Pane
@@ -20,6 +21,7 @@ from runner.store import Store
 if TYPE_CHECKING:
     from app.tui.application import Assay
 
+Result = TypeVar("Result")
 NARROW_WIDTH = 100
 NARROW_HEIGHT = 26
 
@@ -44,6 +46,21 @@ class Surface(Screen[None], inherit_bindings=False):
 
     def reload(self) -> None:
         """Read the store again. This is called whenever it has changed."""
+
+    def in_background(
+        self,
+        title: str,
+        work: Callable[[Store, Progress], Result],
+        done: Callable[[Result], object] | None = None,
+    ) -> Job:
+        """Start a job, and give it a connection of its own."""
+        home = self.store.home
+
+        def with_store(progress: Progress) -> Result:
+            with Store(home) as store:
+                return work(store, progress)
+
+        return self.assay.start_job(title, with_store, done)
 
     def redraw_bars(self) -> None:
         for bar in self.query(Bar):

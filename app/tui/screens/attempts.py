@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.text import figure
-from app.tui.widgets.line import Line
+from app.tui.screens import cells
+from app.tui.widgets.line import Line, joined
 from audit.events import Node, Validated
+from runner.store.run import Run
 
 _DEEPEST = 8
 """Deeper nodes are drawn at this depth, so that a long chain stays readable."""
@@ -71,10 +73,16 @@ def name_cell(attempt: Attempt) -> Line:
     return [(attempt.branch, "dim"), attempt.name, (f" {attempt.action}".rstrip(), "dim")]
 
 
-def result_cell(attempt: Attempt, best: float | None, live: bool) -> Line:
+def result_cell(attempt: Attempt, run: Run) -> Line:
     if attempt.working:
-        return [("● working", "live") if live else ("○ unfinished", "dim")]
+        return [("● working", "live") if run.state == "working" else ("○ unfinished", "dim")]
     if attempt.score is None:
         return [(f"✗ {attempt.note or 'no score'}", "bad")]
-    mark = " best" if attempt.score == best else ""
-    return [("✓ ", "good"), figure(attempt.score), (mark, "good"), (f" {attempt.note}", "dim")]
+    gain = cells.validation_gain(run, attempt.score)
+    parts: list[Line] = [
+        [("✓ ", "good"), f"{figure(attempt.score):<6}"],
+        "" if gain is None else [cells.change(gain)],
+        [("best", "key")] if attempt.score == run.best_validation else "",
+        [(attempt.note, "dim")],
+    ]
+    return joined(parts, " ")

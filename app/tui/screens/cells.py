@@ -48,10 +48,10 @@ def change(percent: float | None) -> Span:
 
 def against(value: float | None, percent: float | None) -> Line:
     """A score, and its gain over the baseline."""
-    if value is None or percent is None:
-        return NOTHING if value is None else figure(value)
+    if value is None:
+        return NOTHING
     text, tone = change(percent)
-    return [figure(value), (f" {text:>6}", tone)]
+    return [figure(value), (" " * 7 if percent is None else f" {text:>6}", tone)]
 
 
 def validation_gain(run: Run, score: float | None) -> float | None:
@@ -67,7 +67,7 @@ def best_validation(run: Run) -> Line:
 def trend(run: Run) -> Line:
     """Rising is better, whichever way the metric runs."""
     sign = -1 if run.direction == "min" else 1
-    return sparkline([sign * score for score in run.trend[-8:]])
+    return sparkline([sign * score for score in run.trend[-8:]]) if len(run.trend) > 1 else ""
 
 
 def budget(run: Run, now: float) -> Line:

@@ -63,15 +63,14 @@ class LogView(View):
         self._find(self._log.cursor, backwards=True)
 
     def _find(self, after: int, backwards: bool = False) -> None:
-        home, run, text = self.store.home, self._lines.run, self._log.needle
+        run, text = self._lines.run, self._log.needle
 
-        def find(_: object) -> int | None:
-            with Store(home) as store:
-                found = logs.search(store, run, text, after, backwards)
-                far_end = run.line_count if backwards else -1
-                return logs.search(store, run, text, far_end, backwards) if found is None else found
+        def find(store: Store, _: object) -> int | None:
+            found = logs.search(store, run, text, after, backwards)
+            far_end = run.line_count if backwards else -1
+            return logs.search(store, run, text, far_end, backwards) if found is None else found
 
-        self.assay.start_job("Searching", find, self._found)
+        self.in_background("Searching", find, self._found)
 
     def _found(self, line: int | None) -> None:
         if line is None:

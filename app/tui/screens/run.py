@@ -6,10 +6,11 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from app.text import figure
-from app.tui.frame.view import View
 from app.tui.screens import attempts, cells
 from app.tui.screens.attempts import Attempt
+from app.tui.screens.diff import Diff
 from app.tui.screens.log import LogView
+from app.tui.screens.run_actions import RunActions
 from app.tui.screens.transcript import Steps
 from app.tui.screens.usage import READINGS, usage_lines
 from app.tui.widgets.chart import Chart, Curve
@@ -17,12 +18,12 @@ from app.tui.widgets.line import Line, joined
 from app.tui.widgets.log import Log
 from app.tui.widgets.pane import Pane, Text
 from app.tui.widgets.table import Column, Listed, Table
-from audit.events import Node, Telemetry, Validated
+from audit.events import Node, Telemetry, Validated, WorkEnded
 from runner.store import Store, events, flags, hosts, logs, monitor, runs
 from runner.store.run import Run
 
 
-class RunView(View):
+class RunView(RunActions):
     SCOPES = ("run", "one_run", "panes", "view")
     ABOUT = (
         "Choosing a step or an attempt moves the other panes to that moment. Moving up stops "
@@ -41,7 +42,7 @@ class RunView(View):
         self._outcome = Text("outcome", "Outcome")
         self._transcript = Log(self._steps, "transcript", moved=self._show_moment)
         self._chart = Chart("validation")
-        self._diff = Text("diff", "Diff", wrapped=False)
+        self._diff = Diff(self, store.home, run)
         self._usage = Text("hardware", "Hardware", wrapped=False)
         columns = [Column("", attempts.name_cell), Column("", self._result, stretch=True)]
         self._tree: Table[Attempt] = Table(columns, "attempts", moved=self._attempt_chosen)
@@ -110,7 +111,7 @@ class RunView(View):
             self._tree.set_heading("Solution tree" if tree else "Attempts")
 
     def _result(self, attempt: Attempt) -> Line:
-        return attempts.result_cell(attempt, self.run.best_validation, self.run.state == "working")
+        return attempts.result_cell(attempt, self.run)
 
     def _attempt_chosen(self) -> None:
         if self._tree.selected:
@@ -121,11 +122,26 @@ class RunView(View):
         following = self._transcript.following
         live = "following" if following and self.run.state != "done" else ""
         self._transcript.set_heading(joined(["Transcript", live]))
-        reached = [it for it in self._attempts if following or it.step <= self._transcript.cursor]
-        then = max(reached, key=lambda it: it.step, default=None)
+        then = self._attempt_at(self._transcript.cursor, following)
         chosen = None if self.focused is self._tree and not following else then
         self._tree.show(Listed(self._attempts, key=lambda it: it.name), select=chosen)
         self._show_curve(None if following else self._tree.selected)
+        ended = events.latest(self.store, self.run, WorkEnded) if following or not then else None
+        if ended and ended.snapshot:
+            self._diff.show_final(ended.snapshot)
+        else:
+            self._diff.show_attempt(self._tree.selected, self._attempts)
+
+    def _attempt_at(self, step: int, following: bool) -> Attempt | None:
+        """The attempt that this step led to. At the end, the newest, or once done the best."""
+        ordered = sorted(self._attempts, key=lambda it: it.step)
+        if not following:
+            found = [it for it in ordered if it.step >= step]
+        elif self.run.state == "done" and self.run.best_validation is not None:
+            found = [it for it in ordered if it.score == self.run.best_validation]
+        else:
+            found = []
+        return next(iter(found or ordered[-1:]), None)
 
     def _show_curve(self, marked: Attempt | None) -> None:
         run, began = self.run, self.run.started_at or 0.0
@@ -138,6 +154,9 @@ class RunView(View):
         self._chart.show(Curve(points, best, run.validation_baseline, seconds, moment))
         name = f"Validation {cells.metric(run.metric, run.direction)}"
         self._chart.set_heading(joined([name, f"best {figure(best[1])}" if best else ""]))
+
+    def chosen_run(self) -> Run:
+        return self.run
 
     def needs_steps(self) -> str | None:
         return None if self.run.line_count else "The run has printed nothing yet."

@@ -7,6 +7,7 @@ from textual.widget import Widget
 
 from app.tui.frame.lists import ListView
 from app.tui.screens import cells
+from app.tui.screens.run_actions import RunActions
 from app.tui.widgets.line import Line, joined
 from app.tui.widgets.pane import Text
 from app.tui.widgets.table import Column, Table
@@ -32,7 +33,7 @@ class StoredRuns:
         return monitor.position(self.store, self.where, self.order, row)
 
 
-class RunsView(ListView):
+class RunsView(ListView, RunActions):
     SCOPES = ("runs", "one_run", *ListView.SCOPES)
     TAB = "runs"
     EMPTY = "No runs yet. Press n to start one."
@@ -51,7 +52,7 @@ class RunsView(ListView):
             Column("RUN", lambda run: run.id),
             Column("TASK", lambda run: run.task),
             Column("STATE", lambda run: cells.state(run, run.host in self._silent_hosts)),
-            Column("AGENT", lambda run: run.agent, drop=4),
+            Column("AGENT", lambda run: run.agent, drop=4, least=7),
             Column("MODEL", lambda run: run.model or "", drop=7),
             Column("HOST", _place, drop=6),
             Column("BUDGET USED", lambda run: cells.budget(run, self.assay.clock()), drop=3),
@@ -82,8 +83,22 @@ class RunsView(ListView):
             return [cells.outcome(run), joined([*first, f"{run.owner}: {run.reason}"]), *found[:1]]
         return [joined(first), run.waiting or run.activity or "", *found[:1]]
 
-    def needs_run(self) -> str | None:
-        return None if self.table.selected else "No run is chosen."
+    def chosen_run(self) -> Run | None:
+        return self.table.selected
+
+    def select(self, run: Run) -> None:
+        self.words, self.table.selected = "", run
+        self.reload()
+
+    def needs_verified_task(self) -> str | None:
+        ready = monitor.runnable_tasks(self.store)
+        return None if ready else "No task is verified yet. Press 1, then v to verify one."
+
+    async def do_start_runs(self) -> None:
+        from app.tui.screens.starting import start_form
+
+        run = self.table.selected
+        await self.assay.open(start_form(self.assay, run.task if run else ""))
 
     async def do_open(self) -> None:
         from app.tui.screens.run import RunView

@@ -1,38 +1,175 @@
-"""Tasks: what is stored, and the built-in tasks that could be."""
+"""Tasks: what is stored, what is being drafted, and the built-in tasks that could be added."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from textual.widget import Widget
 
 from app.text import figure
+from app.tui.frame.dialogs import Field, Notice, SlowForm
+from app.tui.frame.jobs import Job, Progress
 from app.tui.frame.lists import ListView, matches
 from app.tui.screens import cells
+from app.tui.widgets.line import Line, fit, joined, paragraphs, text_of
 from app.tui.widgets.pane import Text
 from app.tui.widgets.table import Column, Listed, Table
-from runner.store import tasks
+from curation.shelf import Shelved, instructions, shelf
+from runner.store import Store
 from runner.store.tasks import TaskRecord
+from tasks.errors import BadInput
 
 
 class TasksView(ListView):
     SCOPES = ("tasks", *ListView.SCOPES)
     TAB = "tasks"
-    EMPTY = "No tasks yet. Press n to import a paper."
+    ABOUT = (
+        "PAPER is the published figure. REPRODUCED is the task's own code, trained here with "
+        "several seeds and scored on the hidden split. Only a verified task can start runs."
+    )
 
     def __init__(self) -> None:
         super().__init__()
+        self._verifying: dict[str, Job] = {}
         self._detail = Text("task-facts")
-        columns: list[Column[TaskRecord]] = [
-            Column("TASK", lambda task: task.name),
-            Column("DOMAIN", lambda task: task.domain, drop=3),
-            Column("STATE", lambda task: task.state),
-            Column("METRIC", lambda task: cells.metric(task.metric, task.direction), drop=1),
-            Column("PAPER", lambda task: figure(task.published), right=True),
+        self._detail.indent = 10
+        columns: list[Column[Shelved]] = [
+            Column("TASK", lambda it: it.task.name),
+            Column("DOMAIN", lambda it: it.task.domain, drop=4),
+            Column("STATE", self._state),
+            Column("METRIC", lambda it: cells.metric(it.task.metric, it.task.direction), drop=1),
+            Column("PAPER", lambda it: figure(it.task.published), right=True, drop=2),
+            Column("REPRODUCED", lambda it: _reproduced(it.task), right=True, drop=1),
+            Column("RUNS", lambda it: f"{it.runs:,}" if it.runs else "-", right=True, drop=3),
         ]
-        self.table: Table[TaskRecord] = Table(columns, moved=self.describe)
+        self.table: Table[Shelved] = Table(columns, moved=self.describe)
 
     def panes(self) -> Iterable[Widget]:
         return [self.table, self._detail]
 
     def reload(self) -> None:
-        found = [t for t in tasks.current(self.store) if matches(self.words, t.name, t.domain)]
-        self.show_rows(Listed(found, key=lambda task: task.name), "Tasks")
+        every = shelf(self.store)
+        found = [
+            it
+            for it in every
+            if matches(self.words, it.task.name, it.task.domain, text_of(self._state(it)))
+        ]
+        unused = all(it.origin == "built in" for it in every)
+        hint = "none added yet: press v to verify a built-in one" if unused else ""
+        self.show_rows(Listed(found, key=lambda it: it.task.name), "Tasks", hint)
+
+    def describe(self) -> None:
+        entry = self.table.selected
+        self._detail.set_heading(_title(entry.task) if entry else "")
+        self._detail.show(_facts(entry) if entry else [])
+
+    def _state(self, entry: Shelved) -> Line:
+        task = entry.task
+        if self._verifying.get(task.name) in self.assay.jobs:
+            return [("◐ verifying", "live")]
+        if entry.origin == "built in":
+            return [("○ built in", "dim")]
+        if task.withdrawn:
+            return [("✗ withdrawn", "bad")]
+        if task.state == "verified":
+            return [(f"✓ verified v{task.version}", "good")]
+        return [("✗ failed baseline", "bad") if task.state == "failed" else ("○ not verified", "")]
+
+    def needs_task(self) -> str | None:
+        return None if self.table.selected else "No task is chosen."
+
+    @property
+    def _chosen(self) -> Shelved:
+        assert self.table.selected is not None
+        return self.table.selected
+
+    async def do_open(self) -> None:
+        text = paragraphs(instructions(self.store.home, self._chosen))
+        heading = f"{_title(self._chosen.task)}: what the agent is told"
+        await self.assay.open(Notice(heading, text))
+
+    def needs_unverified(self) -> str | None:
+        if self.table.selected is None:
+            return self.needs_task()
+        task = self._chosen.task
+        if self._verifying.get(task.name) in self.assay.jobs:
+            return f"{task.name} is being verified. Press 2 to watch its baseline runs."
+        return f"{task.name} is sealed already." if task.state == "verified" else None
+
+    def do_verify(self) -> None:
+        name = self._chosen.task.name
+
+        def work(store: Store, progress: Progress) -> TaskRecord:
+            from curation.verify import verify
+
+            return verify(store, name, progress=progress)
+
+        self._verifying[name] = self.in_background(f"Verifying {name}", work, self._verified)
+        self.reload()
+
+    def _verified(self, task: TaskRecord) -> None:
+        if task.state == "verified":
+            self.assay.say(
+                f"{task.name} is verified, with a baseline of {_reproduced(task)}.", "good"
+            )
+        else:
+            self.assay.say(f"{task.name} is not verified. {task.reason}", "bad")
+
+    def needs_verified(self) -> str | None:
+        if self.table.selected is None:
+            return self.needs_task()
+        task = self._chosen.task
+        if task.withdrawn:
+            return f"{task.name} was withdrawn: {task.withdrawn}"
+        return None if task.state == "verified" else f"{task.name} is not verified. Press v first."
+
+    async def do_start_runs(self) -> None:
+        from app.tui.screens.starting import start_form
+
+        await self.assay.open(start_form(self.assay, self._chosen.task.name))
+
+    async def do_add_task(self) -> None:
+        fields = [Field("folder", "Folder", hint="The one that holds task.toml")]
+        await self.assay.open(SlowForm("Add a task folder", fields, _add, self._added))
+
+    def _added(self, task: TaskRecord) -> None:
+        self.words = ""
+        self.table.selected = Shelved("store", task)
+        step = "" if task.state == "verified" else " Press v to verify it."
+        self.assay.say(f"Added {_title(task)}.{step}", "good")
+
+
+def _add(store: Store, values: dict[str, str]) -> TaskRecord:
+    from curation.register import add_folder
+
+    if not values["folder"]:
+        raise BadInput("Type the path of the task's folder.")
+    return add_folder(store, Path(values["folder"]).expanduser())
+
+
+def _title(task: TaskRecord) -> str:
+    return f"{task.name} v{task.version}" if task.version else task.name
+
+
+def _reproduced(task: TaskRecord) -> str:
+    return "-" if task.baseline is None else f"{figure(task.baseline)} ± {figure(task.spread)}"
+
+
+def _facts(entry: Shelved) -> list[Line]:
+    task = entry.task
+    allowed = "" if task.tolerance is None else f"{task.tolerance:.1%} allowed"
+    validation = task.validation_baseline
+    baseline = [
+        f"{len(task.scores)} seeds: {', '.join(map(figure, task.scores))}" if task.scores else "",
+        "" if validation is None else f"{figure(validation)} on validation data",
+    ]
+    fetches = "Press v to fetch its data, train the baseline and seal it."
+    facts: dict[str, Line] = {
+        "Claim": joined([f"{task.metric} {figure(task.published)}", allowed]),
+        "Baseline": joined(baseline),
+        "Content": task.hash[:16],
+        "Accepted": task.accepted or "",
+        "Withdrawn": task.withdrawn or "",
+        "Problem": [(task.reason, "bad")] if task.reason else "",
+        "Next": fetches if entry.origin == "built in" else "",
+    }
+    return [joined([fit([(name, "dim")], 10), fact], "") for name, fact in facts.items() if fact]

@@ -71,7 +71,7 @@ def _head(run: Run, line: logs.Line, mark: Span = ("", "")) -> list[Span]:
     name = _NAMES.get(line.kind, line.kind)
     tone = _TONES.get(line.kind, "live")
     text: Span = (line.text, "dim" if tone == "dim" else "")
-    return [(f"{when:>6} ", "dim"), (f"{name:<6} ", tone), mark, text]
+    return [(f"{when:>6} ", "dim"), (f"{name:<7} ", tone), mark, text]
 
 
 def _body(line: logs.Line, output: Tone = "dim") -> Span:

@@ -23,7 +23,8 @@ def usage_lines(run: Run, readings: Sequence[Telemetry]) -> list[Line]:
         lines.append(joined([name, use(history), held, temperature(gpu.temperature)], "   "))
     mean = "" if run.gpu_use is None else f"mean GPU use {run.gpu_use:.0%}"
     processor = f"CPU time {show_duration(last.cpu_seconds)}"
-    return [*lines, joined([processor, f"memory {show_size(last.memory)}", mean])]
+    in_use = f"memory {show_size(last.memory)}" if run.state == "working" else ""
+    return [*lines, joined([processor, in_use, mean])]
 
 
 def use(history: Sequence[float | None]) -> list[Span]:

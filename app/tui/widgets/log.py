@@ -60,6 +60,13 @@ class Log(Pane):
             self._top = items[0].key
             self._rest_on(items[-1].key)
 
+    def show_from(self, key: int | None) -> None:
+        """Start afresh, after the source has changed: at `key`, or else at the end."""
+        self.following, self.cursor = True, END
+        self.reload()
+        if key is not None:
+            self.go_to(key)
+
     def move(self, rows: int) -> None:
         if rows > 0:
             items = self.source.after(self.cursor, rows + 1)[-1:]

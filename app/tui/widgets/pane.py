@@ -108,6 +108,9 @@ class Pane(Canvas, can_focus=True):
 class Text(Pane):
     """A few thousand lines at most, wrapped and scrolled. A `Log` shows more."""
 
+    indent = 0
+    """Of the rows that a long line runs on to."""
+
     def __init__(self, id: str | None = None, heading: str = "", wrapped: bool = True) -> None:
         super().__init__(id, heading)
         self._wrapped = wrapped
@@ -117,7 +120,7 @@ class Text(Pane):
         self._centre: int | None = None
 
     def show(self, lines: Sequence[Line], centre: int | None = None) -> None:
-        """Replace the text. In a pane that does not wrap, line `centre` comes to the middle."""
+        """Replace the text, and bring line `centre` to the middle."""
         if lines == self._lines:
             return
         resized = len(lines) != len(self._lines) or self._wrapped
@@ -131,11 +134,14 @@ class Text(Pane):
         self.redraw()
 
     def _rows_for(self, width: int) -> Sequence[Line]:
-        if not self._wrapped:
-            return self._lines
         if width not in self._laid_out:
-            self._laid_out[width] = [row for line in self._lines for row in wrap(line, width)]
+            self._laid_out[width] = self._lay_out(self._lines, width)
         return self._laid_out[width]
+
+    def _lay_out(self, lines: Sequence[Line], width: int) -> Sequence[Line]:
+        if not self._wrapped:
+            return lines
+        return [row for line in lines for row in wrap(line, width, self.indent)]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._rows_for(width))
@@ -143,7 +149,8 @@ class Text(Pane):
     def draw(self, width: int, height: int) -> Sequence[Line]:
         rows = self._rows_for(width)
         if self._centre is not None:
-            self._top, self._centre = self._centre - height // 2, None
+            above = self._lay_out(self._lines[: max(0, self._centre)], width)
+            self._top, self._centre = len(above) - height // 2, None
         self._top = max(0, min(self._top, len(rows) - height))
         below = len(rows) - self._top - height
         self.set_footnote(f"{below:,} more ↓" if below > 0 else "")

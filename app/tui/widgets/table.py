@@ -51,8 +51,10 @@ class Column(Generic[Row]):
     right: bool = False
     drop: int = 0
     """Where the table is too wide, columns go from the highest number down. 0 always stays."""
+    least: int = 0
+    """The width to which it may be cut, rather than go."""
     stretch: bool = False
-    """Whether it takes the spare room, and gives up room before any column is dropped."""
+    """Whether it takes the room that the others leave."""
 
 
 class Table(Pane, Generic[Row]):
@@ -143,9 +145,11 @@ class Table(Pane, Generic[Row]):
         widths: dict[int, int] = {}
         spare = room + GAP
         for n in sorted(self._widths, key=lambda n: self.columns[n].drop):
-            if not self.columns[n].drop or self._widths[n] + GAP <= spare:
-                widths[n] = self._widths[n]
-                spare -= widths[n] + GAP
+            column, wanted = self.columns[n], self._widths[n]
+            if column.drop and spare - GAP < min(wanted, column.least or wanted):
+                continue
+            widths[n] = min(wanted, spare - GAP) if column.drop else wanted
+            spare -= widths[n] + GAP
         for _ in range(-spare):
             widths[max(widths, key=widths.__getitem__)] -= 1
         for n in widths:

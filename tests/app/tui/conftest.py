@@ -1,6 +1,5 @@
 import pytest
 
-from runner.store import Store
 from tests.rigs import lab
 
 
@@ -11,11 +10,10 @@ def plain_terminal(monkeypatch):
 
 
 @pytest.fixture
-def store(home):
+def store(store):
     """A connection apart from the app's, as the scheduler's is."""
-    with Store(home) as opened:
-        opened.execute("PRAGMA synchronous = OFF")
-        yield opened
+    store.execute("PRAGMA synchronous = OFF")
+    return store
 
 
 @pytest.fixture

@@ -1,0 +1,62 @@
+"""What can be done to a run, on any screen that has one chosen."""
+
+from app.tui.frame.dialogs import Confirm
+from app.tui.frame.jobs import Progress
+from app.tui.frame.view import View
+from runner.store import Store
+from runner.store.run import Run
+
+
+class RunActions(View):
+    def chosen_run(self) -> Run | None:
+        raise NotImplementedError
+
+    @property
+    def _run(self) -> Run:
+        run = self.chosen_run()
+        assert run is not None
+        return run
+
+    def needs_run(self) -> str | None:
+        return None if self.chosen_run() else "No run is chosen."
+
+    def needs_unfinished_run(self) -> str | None:
+        run = self.chosen_run()
+        return f"{run.id} has ended already." if run and run.state == "done" else self.needs_run()
+
+    async def do_stop(self) -> None:
+        run = self._run
+
+        def stop(store: Store, _: Progress) -> None:
+            from runner.control import stopping
+
+            stopping.stop(store, run.id)
+
+        await self.assay.open(
+            Confirm(
+                f"Stop {run.id}, {run.agent} on {run.task}?",
+                "What it has left is still scored, but a stopped run counts in no result.",
+                lambda: self.in_background(f"Stopping {run.id}", stop),
+            )
+        )
+
+    def needs_uncounted_run(self) -> str | None:
+        run = self.chosen_run()
+        if run and run.state != "done":
+            return f"{run.id} is still {run.state}."
+        if run and (run.imported or run.owner in ("agent", "budget")):
+            return f"{run.id} counts in the results, so it is not tried again. Start a new run."
+        return self.needs_run()
+
+    def do_retry(self) -> None:
+        run = self._run
+
+        def retry(store: Store, _: Progress) -> Run:
+            from runner.control import retrying
+
+            return retrying.retry(store, run.id)
+
+        def tell(attempt: Run) -> None:
+            self.assay.say(f"Queued {attempt.id} in place of {run.id}.", "good")
+
+        self.in_background(f"Retrying {run.id}", retry, tell)

@@ -1,0 +1,59 @@
+"""Every task that a user can work on: stored tasks, drafts, and built-in tasks not yet added."""
+
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any, Literal
+
+from runner.home import Home
+from runner.store import Store, tasks
+from runner.store.tasks import TaskRecord
+from tasks import builtin
+
+_ORDER = ("verified", "draft", "failed")
+
+
+@dataclass(frozen=True)
+class Shelved:
+    origin: Literal["store", "built in"]
+    task: TaskRecord
+    """Outside the store it has no hash and no version."""
+    runs: int = 0
+
+
+def shelf(store: Store) -> list[Shelved]:
+    """Those that are ready to run come first."""
+    counts = tasks.run_counts(store)
+    stored = sorted(tasks.current(store), key=lambda task: _ORDER.index(task.state))
+    found = [Shelved("store", task, counts.get(task.name, 0)) for task in stored]
+    taken = {entry.task.name for entry in found}
+    for name in builtin.NAMES:
+        if name not in taken:
+            config = tomllib.loads(_builtin_file(name, "task.toml"))
+            found.append(Shelved("built in", _unstored(name, config)))
+    return found
+
+
+def instructions(home: Home, entry: Shelved) -> str:
+    """What the task tells an agent."""
+    if entry.origin == "built in":
+        return _builtin_file(entry.task.name, "task.md")
+    return (home.task(entry.task.hash) / "task.md").read_text(encoding="utf-8", errors="replace")
+
+
+def _builtin_file(name: str, file: str) -> str:
+    return (files(builtin) / name.replace("-", "_") / file).read_text(encoding="utf-8")
+
+
+def _unstored(name: str, config: dict[str, Any]) -> TaskRecord:
+    metric = config.get("metric", {})
+    return TaskRecord(
+        name=name,
+        hash="",
+        kind=config.get("kind", "improve"),
+        domain=config.get("domain", "other"),
+        metric=metric.get("name"),
+        direction=metric.get("direction"),
+        published=metric.get("published"),
+        tolerance=metric.get("tolerance"),
+    )

@@ -1,0 +1,91 @@
+from runner.control import retrying
+from runner.store import hosts, runs
+from tests.rigs import lab
+from tests.rigs.terminal import terminal
+
+
+def cursor_line(screen):
+    return next(n for n, row in enumerate(screen.text.splitlines()) if row[1:2] == ">")
+
+
+async def test_the_cursor_keeps_its_run_and_its_line_as_runs_arrive(store):
+    for _ in range(60):
+        lab.add_run(store)
+    async with terminal("runs") as screen:
+        await screen.press("pagedown", "pagedown", "k", "k")
+        chosen, line = screen.row("┃>"), cursor_line(screen)
+        for _ in range(3):
+            lab.add_run(store)
+        await screen.sees("Runs · 63")
+        assert (screen.row("┃>"), cursor_line(screen)) == (chosen, line)
+
+
+async def test_the_cursor_follows_a_run_that_ends(full_store):
+    async with terminal("runs") as screen:
+        await screen.sees("> r5")
+        lab.finish(full_store, runs.get(full_store, "r5"), 0.4)
+        await screen.sees("Hidden score 0.4 · +5.9% on baseline 0.425")
+        assert "✓ done" in screen.row("> r5")
+
+
+async def test_only_rows_near_the_screen_are_read(store, monkeypatch):
+    with store.transaction():
+        for _ in range(500):
+            lab.add_run(store, state="queued")
+    limits, page = [], runs.page
+    monkeypatch.setattr(runs, "page", lambda *asked: limits.append(asked[-1]) or page(*asked))
+    async with terminal("runs") as screen:
+        await screen.press("G")
+        await screen.sees("> r1 ", "500 of 500")
+    assert 0 < min(limits) <= max(limits) < 72
+
+
+async def test_each_tab_keeps_its_filter_and_cursor(full_store):
+    async with terminal("runs") as screen:
+        await screen.press("/", *"cite doneq", "backspace", "enter", "j", "1", "2")
+        await screen.sees("Runs · 2 · filter: cite done", "> r2")
+        await screen.press("escape")
+        await screen.sees("Runs · 5", "> r2")
+
+
+async def test_a_filter_with_no_match_says_how_to_clear_it(full_store):
+    async with terminal("runs") as screen:
+        await screen.press("/", *"foo")
+        await screen.sees("Nothing matches 'foo'. Press esc to clear it.")
+        await screen.press("escape")
+        await screen.sees("Runs · 5")
+
+
+async def test_sorting_by_improvement_puts_the_best_first(full_store):
+    async with terminal("runs") as screen:
+        await screen.press(*"ooooo", "g")
+        await screen.sees("sorted by improvement", "> r1")
+
+
+async def test_a_run_is_stale_while_its_host_is_silent(full_store):
+    async with terminal("runs") as screen:
+        hosts.update(full_store, "local", problem="timed out")
+        await screen.sees("? stale")
+        assert "✓ done" in screen.row("r1 ")
+
+
+async def test_stopping_asks_first_and_names_the_run(full_store):
+    async with terminal("runs") as screen:
+        await screen.press("j", "x")
+        await screen.matches("stop")
+        await screen.press("n")
+        assert runs.get(full_store, "r4").state == "queued"
+        await screen.press("x", "y")
+        await screen.sees("○ stopped")
+        await screen.press("x")
+        await screen.sees("r4 has ended already.")
+
+
+async def test_a_lost_run_is_retried_but_one_that_counts_is_not(full_store, monkeypatch):
+    monkeypatch.setattr(retrying, "wake", lambda *_: None)
+    async with terminal("runs") as screen:
+        await screen.press("G", "R")
+        await screen.sees("r1 counts in the results")
+        await screen.press("k", "k", "R")
+        await screen.sees("Queued r6 in place of r3.")
+    assert runs.get(full_store, "r6").retry_of == "r3"
