@@ -1,0 +1,281 @@
+"""Tables and arrays of any size, read a block at a time. Only the rows that matter are kept."""
+
+import csv
+import io
+import math
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from curation.scan.sheets import MIN_ROWS, Sheet, Sieve, sheet_of_array, sheet_of_rows
+from curation.scan.text import has_header
+from curation.scan.values import Indices, Values, column_of, is_numeric
+
+BLOCK = 8 * 2**20
+MAX_KEPT_BYTES = 64 * 2**20
+MAX_VECTOR = 1_000_000
+_TEXT_CELL_BYTES = 100
+
+
+class Gatherer:
+    """Joins the kept rows of all blocks, and the start of the columns that may hold labels."""
+
+    def __init__(self, sieve: Sieve) -> None:
+        self._sieve = sieve
+        self._first: Sheet | None = None
+        self._kept: list[Sheet] = []
+        self._edges: list[list[Values]] = []
+        self._edge_names: list[str] = []
+        self._bytes = self.total = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._bytes > MAX_KEPT_BYTES
+
+    @property
+    def wants_edges(self) -> bool:
+        """The first rows are read in full, so that lists of labels with no ids are seen too."""
+        return len(self._edges) < 4 and self.total < MAX_VECTOR
+
+    def add(self, block: Sheet, rows: Indices | None = None, count: int | None = None) -> None:
+        """`rows` are the block's places among the next `count` rows of the source."""
+        if self.total == 0 and rows is None:
+            self._first = block
+        else:
+            self._first = None
+        if rows is None and self.wants_edges:
+            width = len(block.columns)
+            edges = range(width) if width <= 12 else (0, 1, width - 2, width - 1)
+            self._edge_names = [block.names[index] for index in edges]
+            self._edges.append([_light(block.columns[index]) for index in edges])
+        keep = self._sieve.keep(block)
+        if len(keep) and not self.is_full:
+            columns = [column[keep] for column in block.columns]
+            places = self.total + (keep if rows is None else rows[keep])
+            self._kept.append(Sheet(block.names, columns, block.is_named, places))
+            self._bytes += sum(
+                c.nbytes if is_numeric(c) else _TEXT_CELL_BYTES * len(c) for c in columns
+            )
+        self.total += len(block) if count is None else count
+
+    def sheets(self) -> Iterator[Sheet]:
+        if self._first and len(self._first) == self.total:
+            yield self._first
+            return
+        kept = [sheet for sheet in self._kept if sheet.names == self._kept[0].names]
+        if kept:
+            columns = [_join(parts) for parts in zip(*(s.columns for s in kept), strict=True)]
+            places = np.concatenate([sheet.positions for sheet in kept])
+            yield Sheet(kept[0].names, columns, kept[0].is_named, places, self.total)
+        edges = [edge for edge in self._edges if len(edge) == len(self._edge_names)]
+        for name, parts in zip(self._edge_names, zip(*edges, strict=True), strict=False):
+            if all(len(part) for part in parts) and not self._sieve.keeps_all:
+                yield Sheet([name], [_join(parts)], total=self.total)
+
+
+def _light(column: Values) -> Values:
+    """Nothing of a column of distinct texts, which is no list of labels."""
+    return (
+        column.copy() if is_numeric(column) or len(set(column[:2000])) < 1000 else column[:0].copy()
+    )
+
+
+def _join(parts: Iterable[Values]) -> Values:
+    pieces = list(parts)
+    if all(map(is_numeric, pieces)):
+        return np.concatenate(pieces)
+    return np.concatenate([p.astype(str).astype(object) if is_numeric(p) else p for p in pieces])
+
+
+def read_npy(stream: IO[bytes], name: str, into: Gatherer, sieve: Sieve) -> bool:
+    """False if the array holds objects, whose pickle then comes next in the stream."""
+    version = np.lib.format.read_magic(stream)
+    formats = np.lib.format
+    read_header = (
+        formats.read_array_header_1_0 if version == (1, 0) else formats.read_array_header_2_0
+    )
+    shape, fortran, kind = read_header(stream)
+    if kind.hasobject:
+        return False
+    row_bytes = math.prod(shape[1:]) * kind.itemsize
+    if not shape or row_bytes <= 0:
+        return True
+    if (fortran and len(shape) > 1) or shape[0] < MIN_ROWS:
+        if row_bytes * shape[0] > MAX_KEPT_BYTES:
+            raise ValueError("it is a large array that is not stored row by row")
+        whole = np.frombuffer(stream.read(row_bytes * shape[0]), kind)
+        whole = whole.reshape(shape, order="F" if fortran else "C")
+        _add_array(whole.reshape(len(whole), -1).T if len(whole) < MIN_ROWS else whole, name, into)
+        return True
+    if row_bytes > BLOCK:
+        return True
+    while into.wants_edges or (sieve.wants_width(math.prod(shape[1:])) and not into.is_full):
+        data = stream.read(BLOCK // row_bytes * row_bytes)
+        if len(data) < row_bytes:
+            break
+        count = len(data) // row_bytes
+        _add_array(
+            np.frombuffer(data[: count * row_bytes], kind).reshape(count, *shape[1:]), name, into
+        )
+    into.total = shape[0]
+    return True
+
+
+def _add_array(array: np.ndarray, name: str, into: Gatherer) -> None:
+    if sheet := sheet_of_array(array, name):
+        into.add(sheet)
+
+
+def read_delimited(
+    stream: IO[bytes], lines: list[str], separator: str, into: Gatherer, sieve: Sieve
+) -> None:
+    """`lines` are the first few. A block is parsed in full only if a probe finds a test row."""
+    import pyarrow.csv
+
+    rows = list(csv.reader(lines, delimiter=separator))
+    width = len(rows[len(rows) // 2])
+    first = next(
+        index for index, row in enumerate(rows) if len(row) == width and any(row[1:] or row)
+    )
+    named = has_header([row for row in rows[first:] if len(row) == width], sieve.known_names)
+    names = [cell.strip("\ufeff ") for cell in rows[first]] if named else _numbered(width)
+    for _ in range(first + named):
+        stream.readline(BLOCK)
+    numbered, probes = _numbered(width), sieve.probes(names)
+
+    def parse(block: bytes, chosen: list[str], as_text: list[str]) -> Any:
+        return pyarrow.csv.read_csv(
+            pyarrow.py_buffer(block),
+            pyarrow.csv.ReadOptions(
+                column_names=numbered, use_threads=False, block_size=len(block)
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char=separator != "\t" and '"',
+                newlines_in_values=True,
+                invalid_row_handler=lambda _: "skip",
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=chosen,
+                column_types=dict.fromkeys(as_text, pyarrow.binary()),
+                timestamp_parsers=["%%"],
+            ),
+            memory_pool=pyarrow.system_memory_pool(),
+        )
+
+    sets = {
+        numbered[i]: pyarrow.array(cells, pyarrow.binary()) for i, cells in (probes or {}).items()
+    }
+    for block in _blocks(stream, quoted=separator != "\t"):
+        if into.is_full:
+            return
+        if probes is None or into.wants_edges:
+            into.add(_sheet_of_arrow(parse(block, [], []), names, named))
+            continue
+        hits = _probe(parse(block, list(sets), list(sets)), sets)
+        _add_hits(hits, lambda block=block: parse(block, [], []), names, named, into)
+
+
+def _numbered(width: int) -> list[str]:
+    return [f"column {number}" for number in range(1, width + 1)]
+
+
+def _probe(table: Any, sets: dict[str, Any]) -> np.ndarray:
+    import pyarrow.compute
+
+    hits = np.zeros(table.num_rows, dtype=bool)
+    for name, cells in sets.items():
+        hits |= pyarrow.compute.is_in(table[name], value_set=cells).to_numpy(zero_copy_only=False)
+    return hits
+
+
+def _add_hits(hits: np.ndarray, whole: Any, names: list[str], named: bool, into: Gatherer) -> None:
+    rows = np.flatnonzero(hits)
+    if len(rows):
+        into.add(_sheet_of_arrow(whole().take(rows), names, named), rows, len(hits))
+    else:
+        into.total += len(hits)
+
+
+def _blocks(stream: IO[bytes], quoted: bool) -> Iterator[bytes]:
+    """Each ends at the end of a record."""
+    while block := stream.read(BLOCK):
+        ending = [stream.readline(BLOCK)]
+        quotes = block.count(b'"') + ending[0].count(b'"') if quoted and b'"' in block else 0
+        while quotes % 2 and len(ending) < 200:
+            ending.append(stream.readline(2**16))
+            quotes += ending[-1].count(b'"')
+        yield block + b"".join(ending)
+
+
+def read_json_lines(stream: IO[bytes], into: Gatherer, sieve: Sieve) -> None:
+    import pyarrow.json
+
+    for block in _blocks(stream, quoted=False):
+        options = pyarrow.json.ReadOptions(use_threads=False, block_size=len(block))
+        _add_arrow(pyarrow.json.read_json(io.BytesIO(block), options).flatten(), into, sieve)
+        if into.is_full:
+            return
+
+
+def read_parquet(file: IO[bytes], into: Gatherer, sieve: Sieve) -> None:
+    import pyarrow.parquet
+
+    parquet = pyarrow.parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
+    facts = parquet.metadata
+    size = sum(facts.row_group(index).total_byte_size for index in range(facts.num_row_groups))
+    rows = min(facts.num_rows * BLOCK // max(size, 1), 1_000_000 // max(facts.num_columns, 1))
+    for batch in parquet.iter_batches(max(rows, 1), use_threads=False):
+        _add_arrow(pyarrow.Table.from_batches([batch]).flatten(), into, sieve)
+        if into.is_full:
+            return
+
+
+def _add_arrow(table: Any, into: Gatherer, sieve: Sieve) -> None:
+    import pyarrow
+
+    names = table.column_names
+    probes = sieve.probes(names)
+    if probes is None or into.wants_edges:
+        into.add(_sheet_of_arrow(table, names, True))
+        return
+    hits = np.zeros(table.num_rows, dtype=bool)
+    for index, cells in probes.items():
+        column = table.column(index)
+        if _holds_numbers(column):
+            wanted = column_of(cells)
+            hits |= np.isin(column.to_numpy(), wanted) if is_numeric(wanted) else False
+        elif "string" in str(column.type).partition("<")[0]:
+            hits |= _probe(table, {names[index]: pyarrow.array(cells, column.type)})
+    _add_hits(hits, lambda: table, names, True, into)
+
+
+def _holds_numbers(column: Any) -> bool:
+    import pyarrow
+
+    return bool(pyarrow.types.is_integer(column.type) or pyarrow.types.is_floating(column.type))
+
+
+def _sheet_of_arrow(table: Any, names: list[str], named: bool) -> Sheet:
+    columns = [
+        column.to_numpy() if _holds_numbers(column) else column_of(column.to_pylist())
+        for column in table.columns
+    ]
+    return Sheet(names, columns, named)
+
+
+def read_sqlite(path: Path, sieve: Sieve) -> Iterator[Gatherer]:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as database:
+        database.text_factory = bytes
+        stored = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+        for (name,) in database.execute(stored).fetchall():
+            quoted = name.decode().replace('"', '""')
+            cursor = database.execute(f'SELECT * FROM "{quoted}"')
+            names, into = [column[0] for column in cursor.description], Gatherer(sieve)
+            while not into.is_full and (rows := cursor.fetchmany(200_000 // len(names))):
+                into.add(sheet_of_rows(rows, names))
+            yield into

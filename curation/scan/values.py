@@ -1,0 +1,132 @@
+"""Columns of values from any source, in forms that can be compared."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tasks.tables.table import is_missing
+
+Values = NDArray[Any]
+"""Numbers, with NaN for a missing one, or else objects that are all text."""
+Keys = NDArray[np.int64]
+Indices = NDArray[np.intp]
+
+_FILE_NAME = re.compile(
+    r"(?:.*[/\\])?([^/\\]+)\.(?:jpe?g|png|gif|bmp|tiff?|webp|wav|flac|mp[34]|ogg|np[yz]|txt|json"
+    r"|xml|dcm|zip|tar|pt|csv|bin|dat|p[bgp]m)"
+)
+_TRUTH = {"true": 1.0, "false": 0.0}
+_MIX = np.int64(0x2545F4914F6CDD1D)
+
+
+def column_of(cells: Sequence[Any]) -> Values:
+    try:
+        numbers = np.array(cells, dtype=np.float64)
+        if numbers.ndim == 1:
+            return numbers
+    except (ValueError, TypeError, OverflowError):
+        pass
+    texts = [_text(cell) for cell in cells]
+    read: dict[str, float] = {}
+    for text in texts:
+        if text not in read:
+            number = np.nan if is_missing(text) else number_in(text)
+            if number is None:
+                return np.array(texts, dtype=object)
+            read[text] = number
+    if np.isnan(list(read.values())).all() and len(read) > 1:
+        return np.array(texts, dtype=object)
+    return np.array([read[text] for text in texts])
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bytes):
+        cell = cell.decode("utf-8", "replace")
+    text = "" if cell is None else str(cell).strip().lower()
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def number_in(text: str) -> float | None:
+    if not text or text[0] not in "0123456789+-." or "_" in text:
+        return _TRUTH.get(text)
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def is_numeric(values: Values) -> bool:
+    return values.dtype != object
+
+
+def is_empty(values: Values) -> NDArray[np.bool_]:
+    if is_numeric(values):
+        return np.isnan(values.astype(np.float64))
+    return np.array([is_missing(text) for text in values], dtype=bool)
+
+
+def keys_of(values: Values) -> Keys:
+    """Equal where two values are the same but for spelling, precision or a file's extension."""
+    if is_numeric(values):
+        return _number_keys(values)
+    distinct = list(dict.fromkeys(values))
+    numbers = [np.nan if is_missing(text) else number_in(_core(text)) for text in distinct]
+    number_keys = _number_keys(np.array([number or 0.0 for number in numbers])).tolist()
+    known = {
+        text: hash(_core(text)) if number is None else key
+        for text, number, key in zip(distinct, numbers, number_keys, strict=True)
+    }
+    return np.fromiter(map(known.__getitem__, values), np.int64, len(values))
+
+
+def _core(text: str) -> str:
+    if text.count(" ") >= 3:  # a sentence, which cleaning and encodings leave recognisable
+        return re.sub(r"[^a-z0-9]+", "", text) if _mostly_ascii(text) else text
+    if "." in text and (name := _FILE_NAME.fullmatch(text)):
+        return name[1]
+    return text
+
+
+def _mostly_ascii(text: str) -> bool:
+    return text.isascii() or len(text.encode("ascii", "ignore")) > 0.8 * len(text)
+
+
+def _number_keys(values: Values) -> Keys:
+    with np.errstate(all="ignore"):
+        numbers = values.astype(np.float64)
+        mantissa, exponent = np.frexp(numbers.astype(np.float32))
+        rounded = np.ldexp(np.round(mantissa * 2**15).astype(np.float64), exponent - 15)
+        kept = np.where(numbers == np.round(numbers), numbers, rounded) + 0.0
+    keys: Keys = np.where(np.isnan(kept), np.nan, kept).view(np.int64)
+    return keys
+
+
+def combine(running: Keys, keys: Keys) -> Keys:
+    """One key for a row so far and its next cell."""
+    mixed: Keys = (running ^ keys ^ (keys >> 31)) * _MIX
+    mixed ^= mixed >> 29
+    return mixed
+
+
+def codes_of(keys: NDArray[Any]) -> Indices:
+    """The distinct values, numbered from 0."""
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def look_up(keys: Keys, among: Keys) -> Indices:
+    """For each key, its first place in `among`, or -1."""
+    if len(among) == 0:
+        return np.full(len(keys), -1)
+    distinct, first = np.unique(among, return_index=True)
+    places = np.searchsorted(distinct, keys).clip(max=len(distinct) - 1)
+    return np.where(distinct[places] == keys, first[places], -1)
+
+
+def natural_order(names: Sequence[str]) -> Indices:
+    """The order in which row9 comes before row10."""
+    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(24), name) for name in names]
+    return np.array(sorted(range(len(names)), key=padded.__getitem__), dtype=np.intp)
