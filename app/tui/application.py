@@ -61,7 +61,8 @@ class Assay(App[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         await self.open_tab(self._first_tab)
-        self.set_interval(POLL_SECONDS, self.poll)
+        # A timer runs beside the queue of keys. Joining that queue keeps one thing at a time.
+        self.set_interval(POLL_SECONDS, lambda: self.call_later(self.poll))
         if self._first_job is not None:
             self.start_job("Working", self._first_job, self._first_job_ended)
 
@@ -239,6 +240,7 @@ class Assay(App[None], inherit_bindings=False):
 
     async def _collect_jobs(self) -> None:
         for job in [job for job in self.jobs if job.ended]:
+            self.jobs.remove(job)
             try:
                 if job.error is not None:
                     raise job.error
@@ -246,7 +248,6 @@ class Assay(App[None], inherit_bindings=False):
                     await outcome
             except Exception as error:
                 self.say(f"{job.title} failed. {describe(error)}", "bad")
-            self.jobs.remove(job)
             self.reload()
 
     def needs_job(self) -> str | None:
