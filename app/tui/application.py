@@ -196,7 +196,7 @@ class Assay(App[None], inherit_bindings=False):
     def tab_strip(self, current: str) -> Line:
         strip: list[Span] = []
         for number, name in enumerate(TABS, 1):
-            waiting = self._totals.open_flags if name == "review" else 0
+            waiting = self._totals.to_review if name == "review" else 0
             label = f"{number} {name.title()}" + (f" ({waiting:,})" if waiting else "")
             if name == current:
                 strip.append((f"[{label}]", "key"))

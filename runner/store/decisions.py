@@ -73,6 +73,11 @@ def of_run(store: Store, run: Run) -> list[Decision]:
     return _select(store, "run = ? ORDER BY id", run.number)
 
 
+def notes(store: Store, run: Run) -> list[Decision]:
+    """The decisions in force that came with some words."""
+    return _select(store, f"run = ? AND note != '' AND {_IN_FORCE} ORDER BY id", run.number)
+
+
 def last_act(store: Store, who: str) -> list[Decision]:
     """The decisions that this reviewer last made in one go, and that are still in force."""
     latest = _select(store, f"who = ? AND {_IN_FORCE} ORDER BY id DESC LIMIT 1", who)

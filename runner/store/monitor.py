@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from runner.store import tasks
+from runner.store import decisions, tasks
 from runner.store.connection import Store
-from runner.store.flags import FlagRecord
 from runner.store.run import Run
 from runner.store.runs import ORDERS, Filter
 
@@ -15,7 +14,7 @@ class Totals:
     queued: int
     busy_gpus: int
     gpus: int
-    open_flags: int
+    to_review: int
 
 
 def totals(store: Store) -> Totals:
@@ -24,11 +23,10 @@ def totals(store: Store) -> Totals:
         " count(*) FILTER (WHERE state = 'queued') AS queued,"
         " coalesce(sum(json_array_length(gpus))"
         "  FILTER (WHERE state IN ('working', 'predicting')), 0) AS busy_gpus,"
-        " (SELECT coalesce(sum(json_array_length(capacity, '$.gpus')), 0) FROM hosts) AS gpus,"
-        " (SELECT count(*) FROM flags WHERE status = 'open' AND raised) AS open_flags"
+        " (SELECT coalesce(sum(json_array_length(capacity, '$.gpus')), 0) FROM hosts) AS gpus"
         " FROM runs INDEXED BY runs_unfinished WHERE state != 'done'"
     )
-    return Totals(**row)
+    return Totals(**row, to_review=decisions.queue_length(store))
 
 
 def position(store: Store, where: Filter, order: str, run: Run) -> int | None:
@@ -68,11 +66,3 @@ def newest_event(store: Store, run: Run, *types: str) -> int:
 
 def runnable_tasks(store: Store) -> list[str]:
     return [it.name for it in tasks.current(store) if it.state == "verified" and not it.withdrawn]
-
-
-def open_flags(store: Store) -> list[FlagRecord]:
-    rows = store.rows(
-        "SELECT * FROM flags WHERE status = 'open' AND raised"
-        " ORDER BY severity != 'high', severity != 'medium', run, id"
-    )
-    return [FlagRecord(**row) for row in rows]

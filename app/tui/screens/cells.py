@@ -1,9 +1,12 @@
 """How a run's facts read, wherever they show. Each state has a mark and a word."""
 
+import time
+
 from app.text import figure, gain
 from app.tui.widgets.line import Line, Span, Tone, joined
 from app.tui.widgets.meters import meter, sparkline
 from runner.store import monitor
+from runner.store.decisions import Decision
 from runner.store.flags import FlagRecord
 from runner.store.run import Run
 from tasks.scoring import improvement
@@ -130,6 +133,11 @@ def kind(name: str) -> str:
 def flag_line(flag: FlagRecord) -> Line:
     status = "" if flag.status == "open" else f" ({flag.status})"
     return [severity(flag.severity), f"  {kind(flag.kind)}{status}, {flag.where}: {flag.why}"]
+
+
+def note(decision: Decision) -> Line:
+    when = time.strftime("%b %d %H:%M", time.localtime(decision.time))
+    return [(f"{decision.who}, {when}: ", "dim"), decision.note]
 
 
 def outcome(run: Run) -> Line:

@@ -8,6 +8,7 @@ from app.tui.screens.diff import toned_diff
 from app.tui.widgets.line import Line
 from app.tui.widgets.pane import Text
 from runner import changes
+from runner.control.reviewing import Case
 from runner.home import Home
 from runner.store import Store, logs, runs
 from runner.store.flags import FlagRecord
@@ -30,8 +31,8 @@ class Evidence(Text):
         self._home = home
         self._loader = Loader(view, "Reading the evidence", self._read)
 
-    def show_case(self, run: Run | None, flag: FlagRecord | None) -> None:
-        shown = self._loader.get((run.id, flag)) if run else None
+    def show_case(self, case: Case | None) -> None:
+        shown = self._loader.get((case.run.id, case.flag)) if case else None
         heading, lines, centre = shown or ("Evidence", [], 0)
         self.set_heading(heading)
         self.show(lines, centre)

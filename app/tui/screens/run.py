@@ -19,7 +19,7 @@ from app.tui.widgets.log import Log
 from app.tui.widgets.pane import Pane, Text
 from app.tui.widgets.table import Column, Listed, Table
 from audit.events import Node, Telemetry, Validated, WorkEnded
-from runner.store import Store, events, flags, hosts, logs, monitor, runs
+from runner.store import Store, decisions, events, flags, hosts, logs, monitor, runs
 from runner.store.run import Run
 
 
@@ -81,7 +81,8 @@ class RunView(RunActions):
         self._read_attempts()
         readings = events.of_type(self.store, run, Telemetry, last=READINGS)
         self._usage.show(usage_lines(run, [reading for _, _, reading in readings]))
-        self._outcome.show([*self._ending(), *map(cells.flag_line, found), *self._unchecked()])
+        said = [*map(cells.flag_line, found), *map(cells.note, decisions.notes(self.store, run))]
+        self._outcome.show([*self._ending(), *said, *self._unchecked()])
         self._show_moment()
 
     def _ending(self) -> list[Line]:
@@ -157,6 +158,9 @@ class RunView(RunActions):
 
     def chosen_run(self) -> Run:
         return self.run
+
+    def chosen_step(self) -> int | None:
+        return self._transcript.cursor if self.run.step_count else None
 
     def needs_steps(self) -> str | None:
         return None if self.run.line_count else "The run has printed nothing yet."

@@ -3,7 +3,7 @@
 from app.tui.frame.dialogs import Confirm
 from app.tui.frame.jobs import Progress
 from app.tui.frame.view import View
-from runner.store import Store
+from runner.store import Store, runs
 from runner.store.run import Run
 
 
@@ -42,11 +42,9 @@ class RunActions(View):
 
     def needs_uncounted_run(self) -> str | None:
         run = self.chosen_run()
-        if run and run.state != "done":
-            return f"{run.id} is still {run.state}."
-        if run and (run.imported or run.owner in ("agent", "budget")):
+        if run and run.state == "done" and (run.imported or run.owner in ("agent", "budget")):
             return f"{run.id} counts in the results, so it is not tried again. Start a new run."
-        return self.needs_run()
+        return self.needs_finished_run()
 
     def do_retry(self) -> None:
         run = self._run
@@ -60,3 +58,28 @@ class RunActions(View):
             self.assay.say(f"Queued {attempt.id} in place of {run.id}.", "good")
 
         self.in_background(f"Retrying {run.id}", retry, tell)
+
+    def chosen_step(self) -> int | None:
+        return None
+
+    async def do_add_flag(self) -> None:
+        from app.tui.screens.flagging import flag_form
+
+        await self.assay.open(flag_form(self.assay, self._run, self.chosen_step()))
+
+    def needs_finished_run(self) -> str | None:
+        run = self.chosen_run()
+        return (
+            f"{run.id} is still {run.state}." if run and run.state != "done" else self.needs_run()
+        )
+
+    def do_audit(self) -> None:
+        run = self._run
+
+        def audit(store: Store, _: Progress) -> str:
+            from runner.control.auditing import audit_run
+
+            audit_run(store, run.id)
+            return f"Audited {run.id} again. It is {runs.get(store, run.id).verdict}."
+
+        self.in_background(f"Auditing {run.id}", audit, self.assay.say)
