@@ -9,5 +9,8 @@ COMMANDS: dict[str, str] = {
     "task": "Add, curate, verify and inspect tasks.",
     "run": "Run an agent on a task, then score and audit it.",
     "runs": "List, inspect, stop and wait for runs.",
+    "campaign": "Start and steer many runs from one file.",
+    "alerts": "List what needs an operator's attention.",
     "review": "Triage flagged runs.",
+    "backup": "Copy the store, the tasks and the runs.",
 }

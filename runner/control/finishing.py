@@ -98,6 +98,8 @@ def conclude(store: Store, run: Run, keyring: Keyring) -> None:
     if run.role in ("agent", "probe"):
         judge = run.judge if run.owner in ("agent", "budget") else None
         auditing.audit_finished(store, run, judge, keyring.of(run))
+    elif run.replay_of and run.score is not None:
+        auditing.audit_finished(store, runs.get(store, run.replay_of), None, {})
     with store.transaction():
         runs.update(store, run, state="done", ended_at=time.time(), sampled=_drawn(store, run))
         retry = retrying.after_fault(store, run)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from runner.control.campaigns.gate import Gate
 from runner.control.launchers import Capacity
 from runner.store import Store, hosts, runs
 from runner.store.hosts import Host
@@ -69,12 +70,14 @@ def place(
             _Room(host, capacities.get(host.name), [r for r in unfinished if r.host == host.name])
             for host in hosts.every(store)
         ]
+        gate = Gate(store)
         for run in (run for run in unfinished if run.state == "queued"):
-            waiting = held_back(run)
+            waiting = gate.refusal(run) or held_back(run)
             if waiting is None:
                 waiting = _assign(store, run, rooms)
             if run.host:
                 given.add(run.host)
+                gate.admit(run)
             elif (waiting or None) != run.waiting:
                 runs.update(store, run, waiting=waiting or None)
     return given

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import logging
+import math
 import os
 import select
 import socket
@@ -20,11 +21,46 @@ from runner.store import Store, hosts, runs
 from runner.store.run import Run
 
 _LINGER = 2.0
-_TICK = 0.5
+_TICK = 1.0
 _AFTER_FAILURE = 5.0
-_AUDIT_LIVE_EVERY = 10.0
+_AUDIT_LIVE_EVERY = 5.0
+_ALERT_EVERY = 2.0
 
 log = logging.getLogger(__name__)
+
+
+class _Chore:
+    """Work that is done again and again. One that takes long rests long, and starves nothing."""
+
+    def __init__(self, job: Callable[[Store], None], every: float) -> None:
+        self._job, self._every = job, every
+        self._due = time.monotonic() + every
+
+    def is_due(self) -> bool:
+        """Once it says yes, it says no until `run` has ended."""
+        if time.monotonic() < self._due:
+            return False
+        self._due = math.inf
+        return True
+
+    def run(self, store: Store) -> None:
+        began = time.thread_time()
+        try:
+            self._job(store)
+        finally:
+            self._due = time.monotonic() + self._every + 10 * (time.thread_time() - began)
+
+
+def _audit_live(store: Store) -> None:
+    from runner.control import auditing
+
+    auditing.audit_live(store)
+
+
+def _alert(store: Store) -> None:
+    from runner.control import alerts
+
+    alerts.notify(store)
 
 
 class Scheduler:
@@ -35,8 +71,7 @@ class Scheduler:
         self._bell = os.eventfd(0)
         self._pool = ThreadPoolExecutor(4)
         self._finishing: dict[str, Future[None]] = {}
-        self._live_audit: Future[None] | None = None
-        self._audited_at = time.time()
+        self._chores = [_Chore(_audit_live, _AUDIT_LIVE_EVERY), _Chore(_alert, _ALERT_EVERY)]
 
     def serve(self, server: socket.socket) -> None:
         """A command is answered before the queue is read, so no answered command is missed."""
@@ -79,7 +114,9 @@ class Scheduler:
         self._finishing = {key: job for key, job in self._finishing.items() if not job.done()}
         for run in runs.unfinished(self._store, "scoring", "auditing"):
             self._start_finishing(run)
-        self._start_live_audit()
+        for chore in self._chores:
+            if chore.is_due():
+                self._submit(chore.run)
 
     def _held_back(self, run: Run) -> str | None:
         return self._keyring.missing(run) if run.model else None
@@ -114,26 +151,13 @@ class Scheduler:
         else:
             finishing.conclude(store, run, self._keyring)
 
-    def _start_live_audit(self) -> None:
-        busy = self._live_audit and not self._live_audit.done()
-        if not busy and time.time() - self._audited_at > _AUDIT_LIVE_EVERY:
-            self._live_audit = self._submit(self._audit_live)
-
-    def _audit_live(self, store: Store) -> None:
-        from runner.control import auditing
-
-        began = time.time()
-        auditing.audit_live(store)
-        # Long transcripts take long to read, and must not starve the rest.
-        self._audited_at = time.time() + 10 * (time.time() - began)
-
     def _submit(self, job: Callable[[Store], None]) -> Future[None]:
         def guarded() -> None:
             try:
                 with Store(self._home) as store:
                     job(store)
             except Exception:
-                log.exception("finishing")
+                log.exception("in the background")
                 time.sleep(_AFTER_FAILURE)
 
         future = self._pool.submit(guarded)

@@ -4,7 +4,8 @@ import fcntl
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from runner.home import Home
@@ -66,6 +67,11 @@ class Store:
         except sqlite3.DatabaseError as error:
             return str(error)
         return None if found == "ok" else found
+
+    def copy_to(self, file: Path) -> None:
+        """A consistent copy, whoever is writing meanwhile."""
+        with closing(sqlite3.connect(file)) as copy:
+            self._connection.backup(copy)
 
     def rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
         cursor = self._connection.execute(sql, values)

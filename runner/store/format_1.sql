@@ -213,3 +213,10 @@ CREATE TABLE campaigns (
     source TEXT NOT NULL,
     started_at REAL NOT NULL
 );
+
+-- The standing alerts that the user's command has been told of.
+CREATE TABLE alerts (
+    event TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    PRIMARY KEY (event, subject)
+);

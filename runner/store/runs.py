@@ -56,11 +56,15 @@ def update(store: Store, run: Run, **changes: object) -> None:
         vars(run).update(changes)
 
 
+def find(store: Store, run_id: str) -> Run | None:
+    return next(iter(_select(store, "id = ?", run_id.encode(errors="replace").decode())), None)
+
+
 def get(store: Store, run_id: str) -> Run:
-    found = _select(store, "id = ?", run_id.encode(errors="replace").decode())
-    if not found:
+    run = find(store, run_id)
+    if run is None:
         raise BadInput(f"There is no run {run_id!r}. See `assay runs list`.")
-    return found[0]
+    return run
 
 
 def by_number(store: Store, number: int) -> Run:

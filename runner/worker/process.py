@@ -9,8 +9,10 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
+from runner.files import write_atomically
 from runner.keys import without_keys
 from runner.worker.folder import RunFolder
+from tasks.errors import BadInput
 
 
 def spawn(
@@ -53,3 +55,13 @@ def is_alive(folder: RunFolder) -> bool:
     except FileNotFoundError:
         pass
     return False
+
+
+def open_shell(folder: RunFolder, who: str) -> list[str]:
+    """Have the journal say who came, and return the command that lets them in."""
+    try:
+        command: list[str] = json.loads(folder.shell.read_text())
+    except (FileNotFoundError, ValueError):
+        raise BadInput("The run's sandbox is not open. Try again while it is at work.") from None
+    write_atomically(folder.touched, who)
+    return command

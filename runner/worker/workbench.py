@@ -43,7 +43,8 @@ class Workbench:
         self.task, self.spec = stages.task, stages.job.spec
         self.workspace = stages.new_folder("workspace") / "repo"
         """On the host. The agent may plant links here: read and write it through the sandbox."""
-        Copy().tree(self.task.path / "repo", self.workspace)
+        replayed = folder.given / "repo"
+        Copy().tree(replayed if replayed.is_dir() else self.task.path / "repo", self.workspace)
         self.snapshots = Snapshots(
             folder.snapshots, self.workspace, self.task.config.resources.disk
         )

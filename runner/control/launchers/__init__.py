@@ -53,6 +53,9 @@ class Launcher(Protocol):
     def stop(self, run: Run) -> None:
         """Pass on the `stop` file from the store's copy of the run's folder."""
 
+    def shell(self, run: Run, who: str) -> list[str]:
+        """Tell the worker who is coming. Returns the command that opens a shell for them."""
+
     def collect(self, run: Run) -> None:
         """Bring an ended run's snapshots and output into the store, and leave nothing behind."""
 

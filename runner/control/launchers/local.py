@@ -57,6 +57,9 @@ class Launcher:
     def stop(self, run: Run) -> None:
         """The worker already watches that very file."""
 
+    def shell(self, run: Run, who: str) -> list[str]:
+        return process.open_shell(self._folder(run), who)
+
     def collect(self, run: Run) -> None:
         scratch = self._folder(run).scratch
         if scratch.exists():

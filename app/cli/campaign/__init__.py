@@ -1,0 +1,3 @@
+from app.cli.folders import FolderGroup
+
+command = FolderGroup(__name__, "Start and steer many runs from one file.")

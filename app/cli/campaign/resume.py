@@ -1,0 +1,4 @@
+from app.cli.campaign._steering import steering_command
+from runner.control.campaigns import steering
+
+command = steering_command(steering.resume, "Let a paused campaign go on.")

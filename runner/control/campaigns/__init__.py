@@ -1,0 +1,1 @@
+"""Campaigns: one file that describes many runs."""
