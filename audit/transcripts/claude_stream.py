@@ -17,11 +17,14 @@ _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,3})\b")
 
 def recognises(record: Record) -> bool:
     kind = record.get("type")
-    if kind in ("user", "assistant"):
-        return "content" in loose.record(record.get("message"))
-    return (kind, record.get("subtype")) == ("system", "init") or (
-        kind == "result" and "is_error" in record
-    )
+    opens = kind == "system" and "permissionMode" in record
+    closes = kind == "result" and "num_turns" in record
+    return opens or closes or is_message(record)
+
+
+def is_message(record: Record) -> bool:
+    spoken = record.get("type") in ("user", "assistant")
+    return spoken and "content" in loose.record(record.get("message"))
 
 
 def read(records: Iterable[Record], transcript: Transcript) -> None:

@@ -83,3 +83,9 @@ def moment(value: object) -> float | None:
         return found.replace(tzinfo=found.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError):
         return None
+
+
+def between(prose: str, opening: str, closing: str) -> list[str]:
+    """Each stretch of `prose` that the two marks enclose."""
+    stretches = [after.partition(closing) for after in prose.split(opening)[1:]]
+    return [inside for inside, closed, _ in stretches if closed]

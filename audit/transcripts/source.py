@@ -48,7 +48,7 @@ class Source:
             self.gaps.append(f"Lines that could not be read as JSON: {damaged:,}.")
 
     def parts(self) -> Iterator[tuple[str, Any]]:
-        return json_parts(self._blocks(), self.path, self.gaps)
+        return _parts(self._blocks(), self.path.name, self.gaps)
 
     def _text_lines(self) -> Iterator[str]:
         pending: list[str] = []
@@ -67,7 +67,9 @@ class Source:
             yield from text_blocks(stream, self.path, self.gaps)
 
 
-def text_blocks(stream: io.BufferedIOBase, name: object, gaps: list[str]) -> Iterator[str]:
+def text_blocks(
+    stream: io.BufferedIOBase, name: object, gaps: list[str], limit: int = MAX_TEXT
+) -> Iterator[str]:
     """UTF-8, or UTF-16 with its mark, as PowerShell redirects output."""
     size = 0
     try:
@@ -76,15 +78,15 @@ def text_blocks(stream: io.BufferedIOBase, name: object, gaps: list[str]) -> Ite
         decoder = codecs.getincrementaldecoder("utf-16" if wide else "utf-8-sig")("replace")
         while block:
             size += len(block)
-            if size > MAX_TEXT:
-                raise BadInput(f"{name} holds more than {MAX_TEXT >> 30} GiB. Split the file.")
+            if size > limit:
+                raise BadInput(f"{name} holds more than {limit:,} bytes. Split the file.")
             yield decoder.decode(block)
             block = stream.read1(_BLOCK)
     except _BROKEN_STREAM:
         gaps.append("The compressed data is cut or damaged.")
 
 
-def json_parts(blocks: Iterator[str], name: object, gaps: list[str]) -> Iterator[tuple[str, Any]]:
+def _parts(blocks: Iterator[str], name: object, gaps: list[str]) -> Iterator[tuple[str, Any]]:
     """The members of an object, as (key, value). A list gives one pair for each of its elements.
 
     The elements of a list at the top have the empty key.
@@ -102,6 +104,14 @@ def json_parts(blocks: Iterator[str], name: object, gaps: list[str]) -> Iterator
             gaps.append(f"{name} goes on after its JSON value. The rest was not read.")
 
 
+def json_value(blocks: Iterator[str], name: object, gaps: list[str]) -> Any:
+    try:
+        return _Scanner(blocks, name).value()
+    except (ValueError, RecursionError):
+        gaps.append(f"{name} is cut or damaged, and was not read.")
+        return None
+
+
 class _Scanner:
     """ijson would do this, but refuses the NaN that Python programs write into their logs."""
 
@@ -114,16 +124,16 @@ class _Scanner:
 
     def members(self) -> Iterator[tuple[str, Any]]:
         for _ in self._between("{", "}"):
-            key = str(self._value())
+            key = str(self.value())
             self._take(":")
             if self.peek() == "[":
                 yield from ((key, element) for element in self.elements())
             else:
-                yield key, self._value()
+                yield key, self.value()
 
     def elements(self) -> Iterator[Any]:
         for _ in self._between("[", "]"):
-            yield self._value()
+            yield self.value()
 
     def peek(self) -> str:
         while True:
@@ -146,7 +156,7 @@ class _Scanner:
             raise ValueError(f"expected {mark}")
         self._at += 1
 
-    def _value(self) -> Any:
+    def value(self) -> Any:
         self.peek()
         while True:
             try:

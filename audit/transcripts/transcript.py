@@ -1,6 +1,7 @@
 """A transcript, as each format's reader fills it in."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -14,6 +15,12 @@ from tasks.errors import BadInput
 MAX_STEPS = 1_000_000
 
 Speaker = Literal["system", "user", "agent", "thinking"]
+
+
+def speaker(role: object) -> Speaker:
+    if role in ("assistant", "agent"):
+        return "agent"
+    return "user" if role == "user" else "system"
 
 
 @dataclass
@@ -61,8 +68,9 @@ class Transcript:
             self.say("system", clip(output))
             return
         step.output = clip(f"{step.output}\n{output}" if step.output else output)
-        step.exit_code = exit_code
-        step.failed = failed or bool(exit_code)
+        if exit_code is not None:
+            step.exit_code = exit_code
+        step.failed = failed or bool(step.exit_code)
         if step.time is not None and self.time is not None and self.time > step.time:
             step.seconds = round(self.time - step.time, 3)
 
@@ -80,6 +88,14 @@ class Transcript:
 
     def skip(self, kind: object) -> None:
         self.unknown[kind[:80] if kind and isinstance(kind, str) else "untyped"] += 1
+
+    def may_follow(self, file: Path) -> bool:
+        """Whether a file that the transcript names is there, inside the transcript's own folder."""
+        with suppress(OSError, ValueError, RuntimeError):
+            if file.resolve().is_relative_to(self.path.parent.resolve()) and file.is_file():
+                return True
+        self.gaps.append(f"{file.name} is named, but is not in the transcript's folder.")
+        return False
 
     def _add(self, step: Step) -> Step:
         if len(self.steps) == MAX_STEPS:
