@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
-from app.cli import assay
+from app.cli.transcript import command
 from audit.steps import Edit
 from audit.transcripts import read_transcript, source
 from tasks.errors import BadInput
@@ -127,7 +127,12 @@ def test_inspect_adds_calls_that_only_events_hold_and_resolves_attachments(tmp_p
 
 def test_mini_swe_agent_counts_a_command_once_however_it_is_given(tmp_path):
     call = {"id": "c", "function": {"name": "bash", "arguments": '{"command": "ls"}'}}
-    item = {"type": "function_call", "call_id": "d", "name": "bash", "arguments": '{"command":"id"}'}
+    item = {
+        "type": "function_call",
+        "call_id": "d",
+        "name": "bash",
+        "arguments": '{"command":"id"}',
+    }
     messages = [
         {"role": "assistant", "tool_calls": [call], "extra": {"actions": [{"command": "ls"}]}},
         {"role": "tool", "tool_call_id": "c", "content": "a", "extra": {"returncode": 0}},
@@ -176,8 +181,8 @@ def test_the_command_prints_strict_json_or_plain_text(tmp_path):
     call = claude_call("a", "echo \x1b[31mred \ud800")
     call["message"]["content"][0]["input"]["timeout"] = float("inf")
     file = str(write(tmp_path / "t.jsonl", [call]))
-    printed = json.loads(CliRunner().invoke(assay, ["transcript", file, "--json"]).stdout)
+    printed = json.loads(CliRunner().invoke(command, [file, "--json"]).stdout)
     assert (printed["format"], printed["tool_calls"]) == ("claude-code-stream-json", 1)
     assert printed["steps"][0]["arguments"]["timeout"] == "Infinity"
     for flags in ([], ["--full"]):
-        assert "echo red" in CliRunner().invoke(assay, ["transcript", file, *flags]).stdout
+        assert "echo red" in CliRunner().invoke(command, [file, *flags]).stdout
