@@ -86,13 +86,13 @@ def _read_document(transcript: Transcript) -> bool:
                 document.read(parts, transcript)
                 return True
         if key in _LISTS_OF_RECORDS and (reader := _record_format(value)):
-            _read_records(reader, (part for name, part in parts if name == key), transcript)
+            _read_records(reader, ((None, part) for name, part in parts if name == key), transcript)
             return True
     return False
 
 
 def _read_lines(transcript: Transcript) -> bool:
-    for value in islice(Source(transcript.path, []).lines(), _PARTS_TO_DETECT):
+    for _, value in islice(Source(transcript.path, []).lines(), _PARTS_TO_DETECT):
         if reader := _record_format(value):
             _read_records(reader, Source(transcript.path, transcript.gaps).lines(), transcript)
             return True
@@ -105,9 +105,12 @@ def _record_format(value: object) -> RecordFormat | None:
     return next((reader for reader in _RECORD_FORMATS if reader.recognises(value)), None)
 
 
-def _read_records(reader: RecordFormat, values: Iterable[object], transcript: Transcript) -> None:
+def _read_records(
+    reader: RecordFormat, values: Iterable[tuple[int | None, object]], transcript: Transcript
+) -> None:
     def records() -> Iterator[Record]:
-        for value in values:
+        for line, value in values:
+            transcript.line = line
             if isinstance(value, dict):
                 yield value
             else:

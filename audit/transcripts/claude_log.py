@@ -21,11 +21,12 @@ def read(records: Iterable[Record], transcript: Transcript) -> None:
     tokens: dict[str, int] = {}
     seen: set[str] = set()
     _read_file(records, transcript, tokens, seen)
+    transcript.line = None
     session = transcript.path.with_name(transcript.path.name.partition(".")[0])
     for file in sorted(session.glob("subagents/**/agent-*.jsonl*")):
         if transcript.may_follow(file):
             lines = Source(file, transcript.gaps).lines()
-            _read_file(map(loose.record, lines), transcript, tokens, seen)
+            _read_file((loose.record(value) for _, value in lines), transcript, tokens, seen)
     transcript.spend(sum(tokens.values()))
 
 

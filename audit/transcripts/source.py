@@ -32,13 +32,14 @@ class Source:
         self.path = path
         self.gaps = gaps
 
-    def lines(self) -> Iterator[Any]:
+    def lines(self) -> Iterator[tuple[int, Any]]:
+        """Each line's number and value."""
         damaged = 0
-        for line in self._text_lines():
+        for number, line in enumerate(self._text_lines(), start=1):
             if not line.strip():
                 continue
             try:
-                yield _shallow(json.loads(line.lstrip("\ufeff")))
+                yield number, _shallow(json.loads(line.lstrip("\ufeff")))
             except (ValueError, RecursionError):
                 if line.endswith("\n"):
                     damaged += 1

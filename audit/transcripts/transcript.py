@@ -36,10 +36,10 @@ class Transcript:
     """What is known to be missing: a cut end, damaged lines, a file that is named but absent."""
     tokens: int | None = None
     cost: float | None = None
+    # New steps take these three from the record that is being read.
     time: float | None = None
-    """The time of the record being read. New steps take it."""
     actor: str = ""
-    """Whose record is being read. New steps take it."""
+    line: int | None = None
     calls: dict[str, Step] = field(default_factory=dict, repr=False)
 
     @property
@@ -100,6 +100,6 @@ class Transcript:
     def _add(self, step: Step) -> Step:
         if len(self.steps) == MAX_STEPS:
             raise BadInput(f"{self.path} has more than {MAX_STEPS:,} steps. Split the file.")
-        step.time, step.actor = self.time, self.actor
+        step.time, step.actor, step.line = self.time, self.actor, self.line
         self.steps.append(step)
         return step

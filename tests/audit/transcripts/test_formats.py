@@ -34,6 +34,7 @@ def test_noise_and_unknown_records_are_counted(tmp_path):
     transcript = read_transcript(file)
     assert (transcript.tool_calls, transcript.unknown) == (1, {"newer": 1, "untyped": 1})
     assert transcript.gaps == ["Lines that could not be read as JSON: 1."]
+    assert transcript.steps[0].line == 4
 
 
 def test_a_claude_log_counts_a_repeated_record_once_and_reads_its_sub_agents(tmp_path):
