@@ -99,7 +99,7 @@ def _send(model: Model, system: str, prompt: str, shape: type[BaseModel]) -> obj
             return client.messages.create(
                 model=model.name,
                 max_tokens=model.max_tokens,
-                system=system,
+                system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
                 messages=[{"role": "user", "content": prompt}],
                 output_config={"format": {"type": "json_schema", "schema": schema}},
             )

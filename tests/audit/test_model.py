@@ -29,13 +29,13 @@ def test_an_answer_is_parsed_priced_and_cached(server, tmp_path):
 
 
 def test_a_damaged_cache_file_is_asked_for_again(server, tmp_path):
-    ask(server.model(cache=tmp_path), "", "sky?", Colour)
+    ask(server.model(cache=tmp_path), "system", "sky?", Colour)
     next(tmp_path.iterdir()).write_text("{")
-    assert ask(server.model(cache=tmp_path), "", "sky?", Colour).value.name == "blue"
+    assert ask(server.model(cache=tmp_path), "system", "sky?", Colour).value.name == "blue"
 
 
 def test_an_unknown_price_is_not_zero(server):
-    assert ask(server.model("house-model"), "", "sky?", Colour).cost is None
+    assert ask(server.model("house-model"), "system", "sky?", Colour).cost is None
     assert total_cost([1.0, None]) is None
 
 
@@ -55,7 +55,7 @@ def test_an_unknown_price_is_not_zero(server):
 def test_each_failure_is_named_and_never_cached(server, tmp_path, reply, settings, kind):
     server.answer = reply
     with pytest.raises(ModelFailure) as failure:
-        ask(server.model(cache=tmp_path, **settings), "", "sky?", Colour)
+        ask(server.model(cache=tmp_path, **settings), "system", "sky?", Colour)
     assert failure.value.kind == kind
     assert not list(tmp_path.iterdir())
 
@@ -63,7 +63,7 @@ def test_each_failure_is_named_and_never_cached(server, tmp_path, reply, setting
 def test_a_rate_limit_is_retried(server):
     replies = iter([Reply(status=429), {"name": "grey"}])
     server.answer = lambda _: next(replies)
-    assert ask(server.model(retries=1), "", "sky?", Colour).value.name == "grey"
+    assert ask(server.model(retries=1), "system", "sky?", Colour).value.name == "grey"
 
 
 def test_the_judge_comes_from_the_variables_given_or_the_settings(home, server):
@@ -74,4 +74,4 @@ def test_the_judge_comes_from_the_variables_given_or_the_settings(home, server):
     assert configured_judge(home, {}).name == "from-file"
     judge = configured_judge(home, server.variables)
     assert (judge.timeout, "dummy" in repr(judge)) == (120, False)
-    assert ask(judge, "", "sky?", Colour).value.name == "blue"
+    assert ask(judge, "system", "sky?", Colour).value.name == "blue"

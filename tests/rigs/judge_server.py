@@ -27,7 +27,7 @@ class Request:
 
     @property
     def system(self):
-        return self.body["system"]
+        return self.body["system"][0]["text"]
 
     @property
     def prompt(self):
