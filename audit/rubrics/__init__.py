@@ -1,0 +1,1 @@
+"""Weighted trees of requirements, in PaperBench's format, and their grades."""
