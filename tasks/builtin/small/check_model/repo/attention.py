@@ -1,0 +1,5 @@
+Matrix = list[list[float]]
+
+
+def attend(queries: Matrix, keys: Matrix, values: Matrix, heads: int, causal: bool) -> Matrix:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+sed -i 's|return row\[:3\]|return [math.hypot(row[0], row[1] / 1000)]|' classify.py
