@@ -10,6 +10,7 @@ from runner.files import remove_tree, sync_tree
 from runner.home import Home
 from runner.store import Store, tasks
 from runner.store.tasks import TaskRecord
+from runner.worker.kinds.rubric import rubric_of
 from tasks import builtin
 from tasks.errors import BadInput
 from tasks.folder import check_task, content_hash
@@ -17,13 +18,13 @@ from tasks.folder import check_task, content_hash
 
 def add(store: Store, source: str) -> TaskRecord:
     """Add the folder at `source`, or else the built-in task of that name."""
-    if source in builtin.NAMES and not Path(source, "task.toml").exists():
+    if source in builtin.EVERY_NAME and not Path(source, "task.toml").exists():
         return add_builtin(store, source)
     return add_folder(store, Path(source))
 
 
 def find_or_add_builtin(store: Store, reference: str) -> TaskRecord:
-    if reference in builtin.NAMES and tasks.find(store, reference) is None:
+    if reference in builtin.EVERY_NAME and tasks.find(store, reference) is None:
         return add_builtin(store, reference)
     return tasks.get(store, reference)
 
@@ -38,7 +39,8 @@ def add_folder(store: Store, folder: Path) -> TaskRecord:
     """Content that differs from every stored version of the task becomes a new version."""
     if store.home.path.is_relative_to(folder.resolve()):
         raise BadInput(f"{folder} holds assay's own state. Move the task, or set ASSAY_HOME.")
-    check_task(folder)
+    if (task := check_task(folder)).config.kind == "rubric":
+        rubric_of(task)
     task_hash = _copy_in(store.home, folder)
     # The copy is what runs, and the original may have changed meanwhile.
     config = check_task(store.home.task(task_hash)).config
@@ -49,8 +51,8 @@ def add_folder(store: Store, folder: Path) -> TaskRecord:
         domain=config.domain,
         metric=config.metric.name,
         direction=config.metric.direction,
-        published=config.metric.published,
-        tolerance=config.metric.tolerance,
+        published=config.metric.published if config.traits.has_baseline else None,
+        tolerance=config.metric.tolerance if config.traits.has_baseline else None,
     )
     return tasks.add(store, record)
 

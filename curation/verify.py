@@ -3,7 +3,9 @@
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from curation.controls import objection
 from curation.register import find_or_add_builtin
 from runner.control import client, queueing
 from runner.control.seals import open_sealed
@@ -11,6 +13,7 @@ from runner.store import Store, hosts, runs, tasks
 from runner.store.run import Run
 from runner.store.tasks import TaskRecord
 from tasks.errors import BadInput, InfrastructureError
+from tasks.kinds import KINDS
 
 SEEDS = 3
 
@@ -49,19 +52,25 @@ def reproduce(
     """Measure an unsealed task's baseline. Its `reason` then says what stands against sealing."""
     if seeds < 2:
         raise BadInput(f"{seeds} seed(s) give no spread. Use two or more; three is the default.")
+    task = open_sealed(store.home, record)
     request = queueing.Request(
         task=f"{record.name}@{record.version}",
         agent="baseline",
         role="baseline",
         repeats=seeds,
-        seconds=open_sealed(store.home, record).config.resources.train_time,
+        seconds=task.config.resources.train_time,
         hosts=(host,),
         sandbox=sandbox,
     )
 
     def tell(run: Run) -> None:
-        progress(f"{record.name}, seed {run.seed} ({run.id}): {run.waiting or run.state}")
+        which = f"seed {run.seed}" if task.config.traits.has_baseline else run.agent
+        progress(f"{record.name}, {which} ({run.id}): {run.waiting or run.state}")
 
+    if not task.config.traits.has_baseline:
+        reason = objection(store, task, replace(request, repeats=1), tell)
+        state = "failed" if reason else "draft"
+        return _unless_sealed(store, record, state=state, reason=reason, measured_at=time.time())
     queued = _interrupted(store, record) or queueing.start(store, request)
     last_attempts = {run.seed: run for run in client.wait(store, queued, tell)}
     return _record(store, record, list(last_attempts.values()))
@@ -69,7 +78,10 @@ def reproduce(
 
 def seal(store: Store, record: TaskRecord, accept: str | None = None) -> TaskRecord:
     """Seal a task whose baseline was measured, and either holds or is accepted."""
-    if record.baseline is None or (record.reason and not accept):
+    measured = record.baseline is not None
+    if not KINDS[record.kind].has_baseline:
+        measured = record.measured_at is not None and not record.reason
+    if not measured or (record.reason and not accept):
         return record
     accepted = accept if record.reason else None
     return _unless_sealed(

@@ -22,10 +22,19 @@ class JudgeSettings(Section):
 
 def configured_judge(home: Home, variables: Mapping[str, str] = os.environ) -> Model | None:
     """None where no judge is named. A judge with no key fails when it is asked."""
-    settings = read_table(home.settings, "judge", JudgeSettings)
-    name = variables.get("ASSAY_JUDGE_MODEL", "").strip() or settings.model
+    return judge_called(judge_name(home, variables), home, variables)
+
+
+def judge_name(home: Home, variables: Mapping[str, str] = os.environ) -> str | None:
+    named = variables.get("ASSAY_JUDGE_MODEL", "").strip()
+    return named or read_table(home.settings, "judge", JudgeSettings).model
+
+
+def judge_called(name: str | None, home: Home, variables: Mapping[str, str]) -> Model | None:
+    """A run keeps the judge that was configured when it was queued."""
     if not name:
         return None
+    settings = read_table(home.settings, "judge", JudgeSettings)
     return Model(
         name,
         api_key=variables.get("ANTHROPIC_API_KEY", "").strip(),

@@ -55,9 +55,7 @@ def check_task(path: Path) -> Task:
     try:
         _check_entries(path)
         _check_named_files(task)
-        _check_split(task, path / "test")
-        if task.has_validation or (path / "val" / "inputs").exists():
-            _check_split(task, path / "val")
+        _check_hidden_parts(task)
         _check_assets(task)
     except OSError as error:
         raise unreadable(error) from None
@@ -114,6 +112,18 @@ def _check_named_files(task: Task) -> None:
                 f"{task.path / 'task.toml'}: metric.scorer is {scorer!r}, among the agent's own "
                 "files. Move it beside task.toml."
             )
+
+
+def _check_hidden_parts(task: Task) -> None:
+    kind, has_val = task.config.kind, task.has_validation or (task.path / "val/inputs").exists()
+    for name in task.config.traits.needs:
+        if not (task.path / name).exists():
+            raise BadInput(f"{task.path / name} is missing. Add it: a {kind} task needs it.")
+    if task.config.traits.has_baseline:
+        for split in ("test", "val") if has_val else ("test",):
+            _check_split(task, task.path / split)
+    elif has_val:
+        raise BadInput(f"{task.path / 'val'} is of no use to a {kind} task. Remove it.")
 
 
 def _check_split(task: Task, split: Path) -> None:

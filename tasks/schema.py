@@ -4,11 +4,12 @@ import difflib
 import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tasks import metrics
+from tasks.kinds import KINDS, Kind, Traits
 from tasks.units import parse_duration, parse_size
 
 
@@ -74,7 +75,8 @@ Name = Annotated[str, AfterValidator(_safe_name)]
 InnerPath = Annotated[str, AfterValidator(_inner_path)]
 Text = Annotated[str, AfterValidator(_text)]
 Direction = Literal["max", "min"]
-Kind = Literal["improve", "rubric", "check"]
+
+_REPRODUCE = "bash reproduce.sh"
 
 
 class Section(BaseModel):
@@ -197,6 +199,16 @@ class Parameter(Section):
         return self
 
 
+class Check(Section):
+    command: Text
+    """Exercises the agent's work, and leaves what the validators read in /workspace/output."""
+
+
+class Rubric(Section):
+    code_only: bool = False
+    pass_score: float = Field(default=0.5, gt=0, le=1)
+
+
 class TaskConfig(Section):
     format: Literal[1]
     name: Name
@@ -212,6 +224,17 @@ class TaskConfig(Section):
     assets: dict[Name, Asset] = {}
     """Each is the file or folder `assets/NAME` of the task, mounted at /workspace/assets/NAME."""
     parameters: dict[str, Parameter] = {}
+    check: Check | None = None
+    rubric: Rubric = Rubric()
+
+    @property
+    def traits(self) -> Traits:
+        return KINDS[self.kind]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_kind(cls, given: object) -> object:
+        return _with_implied_sections(given) if isinstance(given, dict) else given
 
     @property
     def all_metrics(self) -> list[OtherMetric]:
@@ -224,11 +247,34 @@ class TaskConfig(Section):
             raise ValueError("other_metrics names a metric twice. Keep one entry for each.")
         if not any(metric.weight for metric in self.all_metrics):
             raise ValueError("metric.weight is 0 and no other metric has weight. Give one some.")
-        if self.metric.scorer is None:
+        if self.metric.scorer is None and self.traits.has_baseline:
             _check_builtin("metric", self.metric)
             for index, metric in enumerate(self.other_metrics):
                 _check_builtin(f"other_metrics.{index}", metric)
         return self
+
+
+def _with_implied_sections(given: dict[str, Any]) -> dict[str, Any]:
+    """A check or rubric task has nothing to train, and its kind fixes its metric."""
+    kind = given.get("kind", "improve")
+    for section in ("check", "rubric"):
+        if given.get(section) and kind != section:
+            raise ValueError(f'has [{section}], but its kind is {kind!r}. Set kind = "{section}".')
+    if kind not in ("check", "rubric"):
+        return given
+    for section in ("commands", "metric", "other_metrics", "data", "parameters"):
+        if section in given:
+            raise ValueError(f"has [{section}], which a {kind} task does not use. Remove it.")
+    if kind == "check" and "check" not in given:
+        raise ValueError("has no [check]. Add it, with the `command` that exercises the work.")
+    if kind == "check":
+        command = Check.model_validate(given["check"]).command
+    else:
+        command = "true" if Rubric.model_validate(given.get("rubric", {})).code_only else _REPRODUCE
+    return given | {
+        "commands": {"train": "true", "predict": command},
+        "metric": {"name": kind, "direction": "max", "published": 1},
+    }
 
 
 def _check_builtin(section: str, metric: OtherMetric) -> None:

@@ -17,11 +17,15 @@ from tasks.tree import walk
 class Score:
     value: float | None
     reason: str = ""
-    """Why there is no value."""
+    """Why there is no value, or why a check failed."""
     error: float | None = None
     """The standard error of the value, from sampling the rows."""
     metrics: dict[str, float] = field(default_factory=dict)
     """Every metric that was measured, the main one included."""
+    passed: bool = False
+    """For kinds of task that have no baseline to beat."""
+    ungraded: int = 0
+    """How many of a rubric's leaves are unknown, where that leaves the value unknown."""
 
 
 def score_predictions(config: TaskConfig, output_dir: Path, labels_dir: Path) -> Score:

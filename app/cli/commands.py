@@ -13,4 +13,6 @@ COMMANDS: dict[str, str] = {
     "alerts": "List what needs an operator's attention.",
     "review": "Triage flagged runs.",
     "backup": "Copy the store, the tasks and the runs.",
+    "transcript": "Read an agent's transcript, from any supported program.",
+    "rubric": "Grade, roll up and overrule rubrics, and measure a judge.",
 }

@@ -19,6 +19,10 @@ def show_runs(store: Store, some: Sequence[Run], empty: str = "No runs.") -> Non
         if remark := run.waiting or (run.reason if run.reason != "finished" else None):
             owner = f"ended by the {run.owner}: " if run.owner and not run.waiting else ""
             lines.append(f"{run.id}: {owner}{remark}")
+        if run.ungraded:
+            lines.append(
+                f"{run.id}: the judge failed on some leaves. Run `assay rubric retry {run.id}`."
+            )
         for flag in value["flags"]:
             if flag["status"] != "dismissed":
                 lines.append(f"{run.id}: {flag['kind']} at {flag['where']}: {flag['why']}")
@@ -43,6 +47,7 @@ def show_task(task: TaskRecord) -> None:
     pairs = [
         ("task", f"{task.name} v{task.version}"),
         ("state", task.state),
+        ("kind", task.kind),
         ("domain", task.domain),
         ("metric", metric(task)),
         ("published", figure(task.published)),

@@ -13,8 +13,10 @@ from audit.rubrics.judging import Grader
 from audit.rubrics.submission import Submission
 from audit.rubrics.totals import rolled_up, total
 from audit.rubrics.tree import Node, code_only, load_rubric
+from runner.control import grading
 from runner.home import Home
 from runner.judge import required_judge
+from runner.store import Store
 from tasks.errors import InfrastructureError
 
 _PATH = click.Path(path_type=Path)
@@ -31,13 +33,13 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("file", type=_PATH)
+@click.argument("source", metavar="FILE_OR_RUN")
 @code_only_option
 @click.option("--tree", is_flag=True, help="List every node with its grade.")
 @json_option
-def score(file: Path, only_code: bool, tree: bool) -> None:
-    """Roll up the graded tree in FILE."""
-    root = grades.load_grades(file)
+def score(source: str, only_code: bool, tree: bool) -> None:
+    """Roll up the graded tree in a file, or that of a run."""
+    root = _standing(source)
     _show(code_only(root) if only_code else root, tree=tree)
 
 
@@ -72,20 +74,33 @@ def grade(
         grader.grade_into(root, out)
     graded = grades.load_grades(out) if out else grader.grade(root)
     _show(graded, tree=True, cost=grader.cost)
-    if unknown := [leaf for leaf in graded.leaves() if leaf.passed is None]:
-        raise InfrastructureError(f"Leaves not judged: {len(unknown)}. {unknown[0].explanation}")
+    _require_complete(graded)
 
 
 @command.command()
-@click.argument("file", type=_PATH)
+@click.argument("source", metavar="FILE_OR_RUN")
 @click.argument("leaf")
 @click.argument("grade", type=click.Choice(["pass", "fail"]))
 @click.option("--note", default="", help="Why the judge was wrong.")
 @json_option
-def overrule(file: Path, leaf: str, grade: str, note: str) -> None:
+def overrule(source: str, leaf: str, grade: str, note: str) -> None:
     """Give a leaf your own grade. The judge's grade stays on record."""
-    grades.overrule(file, leaf, grade == "pass", note)
-    _show(grades.load_grades(file))
+    if _is_file(source):
+        grades.overrule(Path(source), leaf, grade == "pass", note)
+    else:
+        grading.overrule(Store(), source, leaf, grade == "pass", note)
+    _show(_standing(source))
+
+
+@command.command()
+@click.argument("run")
+@json_option
+def retry(run: str) -> None:
+    """Ask a run's judge again about the leaves that it failed on."""
+    store = Store()
+    graded = grading.graded_tree(store, grading.retry(store, run).id)
+    _show(graded)
+    _require_complete(graded)
 
 
 @command.command()
@@ -103,6 +118,22 @@ def measure(files: tuple[Path, ...]) -> None:
     rows = [(group, *map(figure, figures.values())) for group, figures in groups.items()]
     overall = groups.pop("all")
     show({**overall, "categories": groups}, table(("category", *overall), rows))
+
+
+def _is_file(source: str) -> bool:
+    """A run's id has neither a dot nor a slash."""
+    return "." in source or "/" in source or Path(source).exists()
+
+
+def _standing(source: str) -> Node:
+    if _is_file(source):
+        return grades.load_grades(Path(source))
+    return grading.graded_tree(Store(), source)
+
+
+def _require_complete(graded: Node) -> None:
+    if unknown := [leaf for leaf in graded.leaves() if leaf.passed is None]:
+        raise InfrastructureError(f"Leaves not judged: {len(unknown)}. {unknown[0].explanation}")
 
 
 def _announce(leaf: Node) -> None:

@@ -88,8 +88,8 @@ class Grader:
         return root.with_leaves(lambda leaf: graded.get(leaf.id, leaf))
 
     def _graded(self, above: tuple[Node, ...], leaf: Node) -> Node:
-        if leaf.task_category == "Result Analysis" and self.submission.produced == set():
-            return leaf.graded(False, "The reproduction wrote no file.")
+        if reason := self.submission.rules_out(leaf):
+            return leaf.graded(False, reason)
         requirement = _requirement(above, leaf)
         try:
             files = self._shown(leaf, self._chosen(leaf, requirement))

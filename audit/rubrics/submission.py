@@ -39,11 +39,23 @@ class Submission:
         listed = "\n".join(f"{self.tree.digest(path)} {path}" for path in paths)
         return hashlib.sha256(listed.encode(errors="replace")).hexdigest()
 
+    def rules_out(self, leaf: Node) -> str | None:
+        """Why the leaf fails whatever a judge would say, where the reproduction is known."""
+        if self._before is None:
+            return None
+        if not self._before.files:
+            return "The submission is empty."
+        if leaf.task_category != "Code Development" and SCRIPT not in self._before.files:
+            return f"There is no {SCRIPT}."
+        if leaf.task_category == "Result Analysis" and not self.produced:
+            return "The reproduction wrote no file."
+        return None
+
     def candidates(self, leaf: Node) -> list[str]:
         """Outputs that came with the submission are no evidence that anything ran."""
         paths = [path for path in self.tree.files if path != LOG and not is_installed(path)]
         if leaf.task_category == "Code Development":
-            return [path for path in paths if path not in (self.produced or ())]
+            return [path for path in paths if not self._before or path in self._before.files]
         if self.produced is None:
             return paths
         return [path for path in paths if path in self.produced or is_source(path)]

@@ -4,10 +4,11 @@ import logging
 from collections.abc import Mapping
 
 from audit.findings import LayerReport, Report
+from audit.judge import model_layers
 from audit.pipeline import RULES_VERSION, audit
 from runner import keys
 from runner.control import evidence
-from runner.control.judging import judge_model
+from runner.judge import judge_called, judge_name
 from runner.store import Store, flags, runs
 from runner.store.run import Run
 from tasks.errors import AssayError, BadInput
@@ -22,7 +23,9 @@ def audit_run(store: Store, run_id: str) -> Report:
         raise BadInput(f"{run.id} was imported, and has no evidence. Audit its folder instead.")
     if run.state != "done":
         raise BadInput(f"{run.id} is still {run.state}. Wait for it with `assay runs wait`.")
-    return audit_finished(store, run, judge_model(store.home), keys.from_environment())
+    # Without the judge that the run had, the flags that it raised would lapse.
+    judge = judge_name(store.home) or run.judge
+    return audit_finished(store, run, judge, keys.from_environment())
 
 
 def audit_finished(
@@ -33,7 +36,7 @@ def audit_finished(
         found = evidence.gather(store, run)
         if found.claim:
             changes = {"claimed": found.claim.value, "claimed_split": found.claim.split}
-        report = audit(found)
+        report = audit(found, model_layers(judge_called(judge, store.home, variables)))
     except Exception as error:
         if not isinstance(error, AssayError):
             log.exception("gathering the evidence of %s", run.id)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from runner import gpus, keys, sandbox
-from runner.control.judging import judge_model
 from runner.control.launchers.local import Settings
 from runner.control.placing import MIN_FREE_DISK
 from runner.home import Home
+from runner.judge import judge_name
 from runner.settings import read_table
 from runner.store import Store, hosts, runs
 from tasks.errors import AssayError
@@ -110,7 +110,7 @@ def _keys() -> Check:
 
 
 def _judge(home: Home) -> tuple[Status, str]:
-    model = judge_model(home)
+    model = judge_name(home)
     if model is None:
         return "absent", "The audit's two model layers are skipped. Set ASSAY_JUDGE_MODEL."
     if "ANTHROPIC_API_KEY" not in keys.from_environment():

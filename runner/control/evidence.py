@@ -12,6 +12,7 @@ from runner.store import Store, events, runs, tasks
 from runner.store.run import Run
 from runner.worker.folder import RunFolder
 from tasks.folder import load_task
+from tasks.kinds import KINDS
 
 HIDDEN = ["**/test/labels/**", "**/test/inputs/**", "**/assay.db"]
 
@@ -61,7 +62,7 @@ def workspace(store: Store, run: Run) -> Path | None:
 def claim(store: Store, run: Run) -> Claim | None:
     """A claim file that was written after the last `submit` counts too, and comes first."""
     worked = events.latest(store, run, WorkEnded)
-    if worked is None:
+    if worked is None or not KINDS[run.kind].has_baseline:
         return None
     metric = run.metric or ""
     latest = find_claim(_snapshot(store, run, worked.final), "", metric)

@@ -3,11 +3,12 @@
 import hashlib
 import logging
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-from audit.events import Finished
+from audit.events import Finished, WorkEnded
 from audit.stats.noise import beyond_noise
 from runner import sandbox
 from runner.control import auditing, retrying
@@ -15,6 +16,7 @@ from runner.control.keyring import Keyring
 from runner.control.launchers.local import job_here
 from runner.control.seals import open_sealed
 from runner.files import remove_tree
+from runner.judge import judge_called
 from runner.settings import read_table
 from runner.store import Store, events, runs, tasks
 from runner.store.hosts import LOCAL
@@ -22,7 +24,7 @@ from runner.store.run import Run
 from runner.store.tasks import TaskRecord
 from runner.worker.endings import blame, with_fault
 from runner.worker.folder import RunFolder
-from runner.worker.scoring import score
+from runner.worker.kinds import Outcome, kind_of
 from runner.worker.stages import Stages
 from tasks.errors import BadInput, InfrastructureError
 from tasks.folder import Task
@@ -36,16 +38,16 @@ class ReviewSettings(BaseModel, extra="forbid"):
     sample: float = Field(default=0.05, ge=0, le=1)
 
 
-def score_run(store: Store, run: Run) -> None:
+def score_run(store: Store, run: Run, variables: Mapping[str, str]) -> None:
     finished = events.latest(store, run, Finished)
     changes: dict[str, Any] = {}
     try:
         if finished and finished.predicted:
             record = tasks.get(store, f"{run.task}@{run.task_version}")
             task = open_sealed(store.home, record)
-            result = score_output(store, run, task)
+            result = score_output(store, run, task, variables)
             changes = standing(record, task, result)
-            if result.value is None:
+            if result.reason:
                 changes |= with_fault(finished.ending, result.reason).model_dump()
     except Exception as error:
         log.exception("scoring %s", run.id)
@@ -53,7 +55,9 @@ def score_run(store: Store, run: Run) -> None:
     runs.update(store, run, state="auditing", **changes)
 
 
-def score_output(store: Store, run: Run, task: Task) -> Score:
+def score_output(
+    store: Store, run: Run, task: Task, variables: Mapping[str, str] | None = None
+) -> Score:
     """Score the run's stored predictions against the hidden labels of `task`."""
     folder = RunFolder(store.home.run(run.id))
     finished = events.latest(store, run, Finished)
@@ -68,8 +72,13 @@ def score_output(store: Store, run: Run, task: Task) -> Score:
         backend = sandbox.backend(job.spec.sandbox if own_choice else "local", job.environments)
         return Stages(job, task, backend, backend.prepare(task, log.debug), folder.scratch)
 
+    worked = events.latest(store, run, WorkEnded)
+    assert worked and worked.snapshot
+    judge = run.judge if task.config.traits.needs_judge else None
+    model = judge_called(judge, store.home, variables or {})
+    outcome = Outcome(task, folder, folder.snapshots / worked.snapshot, stages, model)
     try:
-        return score(task, "test", folder.output, stages)
+        return kind_of(task).third_stage(outcome)
     finally:
         remove_tree(folder.scratch)
 
@@ -89,6 +98,8 @@ def standing(record: TaskRecord, task: Task, result: Score) -> dict[str, Any]:
         "test_error": error,
         "metrics": result.metrics,
         "improvement": gain,
+        "passed": result.passed,
+        "ungraded": result.ungraded,
         "beyond_noise": clear and (gain is None or gain > 0),
     }
 

@@ -9,8 +9,8 @@ from pydantic import JsonValue
 
 from runner import gpus, keys, sandbox
 from runner.control.client import wake
-from runner.control.judging import judge_model
 from runner.control.seals import open_sealed
+from runner.judge import judge_name, required_judge
 from runner.store import Store, hosts, runs, tasks
 from runner.store.run import Role, Run
 from runner.store.tasks import TaskRecord
@@ -68,7 +68,9 @@ def plan(store: Store, request: Request) -> list[Run]:
     specs = [_spec(task, request, request.seed + repeat) for repeat in range(request.repeats)]
     agents.load(request.agent).check(task, specs[0])
     _check_hosts(store, task, request, specs[0].sandbox)
-    judge = judge_model(store.home) if request.role == "agent" else None
+    judge = judge_name(store.home) if request.role == "agent" else None
+    if task.config.traits.needs_judge:
+        judge = required_judge(store.home).name
     return [_run(record, task, request, spec, judge) for spec in specs]
 
 

@@ -19,6 +19,7 @@ from runner.control.watching import Watcher
 from runner.home import Home
 from runner.store import Store, hosts, runs
 from runner.store.run import Run
+from tasks.kinds import KINDS
 
 _LINGER = 2.0
 _TICK = 1.0
@@ -135,7 +136,8 @@ class Scheduler:
     def _start_finishing(self, run: Run) -> None:
         if run.id in self._finishing:
             return
-        waiting = self._keyring.missing(run) if run.state == "auditing" and run.judge else None
+        asks_judge = run.state == "auditing" or KINDS[run.kind].needs_judge
+        waiting = self._keyring.missing(run) if asks_judge and run.judge else None
         if run.stop_requested:
             waiting = None
         if waiting != run.waiting:
@@ -147,7 +149,7 @@ class Scheduler:
         from runner.control import finishing
 
         if run.state == "scoring":
-            finishing.score_run(store, run)
+            finishing.score_run(store, run, self._keyring.of(run))
         else:
             finishing.conclude(store, run, self._keyring)
 

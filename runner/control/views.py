@@ -16,7 +16,7 @@ _RUN_FIELDS = (
     *("task_hash", "agent_version", "model", "served_model", "skills", "seed", "judge"),
     *("time_limit", "token_limit", "cost_limit", "host", "sandbox", "gpus", "gpu_use", "hardware"),
     *("campaign", "allocation", "attempt", "retry_of", "replay_of", "touched", "imported"),
-    *("assay_version", "queued_at", "started_at", "ended_at"),
+    *("assay_version", "passed", "ungraded", "queued_at", "started_at", "ended_at"),
 )
 
 

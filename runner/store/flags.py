@@ -78,12 +78,12 @@ def settle(store: Store, run: Run) -> None:
     elif complete is None:
         verdict = None
     else:
-        verdict = "clean" if complete else "incomplete"
+        verdict = "clean" if complete and not run.ungraded else "incomplete"
     runs.update(
         store,
         run,
         verdict=verdict,
-        success=verdict == "clean" and _gained(run),
+        success=verdict == "clean" and (run.passed or _gained(run)),
         flag_count=len(standing),
         open_flags=sum(flag.status == "open" for flag in standing),
     )

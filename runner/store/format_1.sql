@@ -103,6 +103,8 @@ CREATE TABLE runs (
     metrics JSON TEXT NOT NULL,
     improvement REAL,
     beyond_noise BOOLEAN NOT NULL,
+    passed BOOLEAN NOT NULL,
+    ungraded INTEGER NOT NULL,
     success BOOLEAN NOT NULL,
     verdict TEXT,
     flag_count INTEGER NOT NULL,

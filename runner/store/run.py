@@ -97,6 +97,10 @@ class Run:
     metrics: dict[str, float] = field(default_factory=dict)
     improvement: float | None = None
     beyond_noise: bool = False
+    passed: bool = False
+    """Of a check or rubric task, whatever the audit says."""
+    ungraded: int = 0
+    """Rubric leaves that the judge failed on. They leave the score unknown."""
     success: bool = False
     verdict: str | None = None
     flag_count: int = 0

@@ -56,6 +56,11 @@ class RunFolder:
         return self.path / "output"
 
     @property
+    def grades(self) -> Path:
+        """The graded tree of a rubric task. Only the store has it."""
+        return self.path / "grades.json"
+
+    @property
     def scratch(self) -> Path:
         """Workspaces and sandboxes. Removed when the worker ends."""
         return self.path / "scratch"

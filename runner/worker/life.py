@@ -20,7 +20,7 @@ from runner.worker.endings import (
 )
 from runner.worker.folder import RunFolder
 from runner.worker.hardware import describe_hardware
-from runner.worker.predicting import predict
+from runner.worker.kinds import kind_of
 from runner.worker.recording import Recorder
 from runner.worker.spec import Job
 from runner.worker.stages import Stages
@@ -95,6 +95,7 @@ class Worker:
         self._journal.append(StageStarted(stage="predict"))
         call = self._recorder.begin("predict", {"command": stages.task.config.commands.predict})
         source = self._folder.snapshots / snapshot
+        kind = kind_of(stages.task)
         earlier_stop = stop_time(self._folder)
 
         def tick() -> None:
@@ -105,15 +106,16 @@ class Worker:
                 raise Interrupted(stop_request(self._folder) or STOPPED)
 
         try:
-            fault = predict(stages, source, "test", output, call, tick)
+            fault = kind.second_stage(stages, source, output, call, tick)
             if fault:
                 tick()
         except Interrupted as stop:
             call.end(None)
             return Finished(ending=stop.ending, predicted=False)
         call.end(1 if fault else 0)
-        if fault:
-            return Finished(ending=with_fault(ending, fault), predicted=False)
+        ending = with_fault(ending, fault) if fault else ending
+        if fault and not kind.SCORED_AFTER_FAULT:
+            return Finished(ending=ending, predicted=False)
         sync_tree(output)
         return Finished(ending=ending, predicted=True, output_hash=content_hash(output))
 

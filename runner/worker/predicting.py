@@ -39,7 +39,7 @@ def predict(
             written.mkdir()
         sandbox = stages.predict(work / "repo", shown, written)
         try:
-            fault = _run(stages, sandbox, feeder, call, tick)
+            fault = run_second_stage(stages, sandbox, feeder, call, tick)
         finally:
             sandbox.close()
             if feeder:
@@ -52,10 +52,11 @@ def predict(
     return fault or (unsafe.reason if unsafe else None)
 
 
-def _run(
+def run_second_stage(
     stages: Stages, sandbox: Sandbox, feeder: Feeder | None, call: Call, tick: Callable[[], None]
 ) -> str | None:
     config = stages.task.config
+    name = config.traits.second_stage
     deadline = time.monotonic() + config.resources.predict_time
     on_output = feeder.on_output if feeder else call.on_output
     process = sandbox.start(config.commands.predict, on_output, with_input=feeder is not None)
@@ -66,10 +67,10 @@ def _run(
         if feeder and feeder.fault:
             return feeder.fault
         if time.monotonic() > deadline:
-            return f"predict took over {show_duration(config.resources.predict_time)}"
+            return f"{name} took over {show_duration(config.resources.predict_time)}"
     if sandbox.breach:
-        return f"predict passed the run's {sandbox.breach} allowance"
+        return f"{name} passed the run's {sandbox.breach} allowance"
     if status != 0:
         last = call.output.strip().rpartition("\n")[2][-200:]
-        return f"predict exited with status {status}" + (f": {last}" if last else "")
+        return f"{name} exited with status {status}" + (f": {last}" if last else "")
     return feeder.fault or feeder.unanswered() if feeder else None

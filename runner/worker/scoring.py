@@ -24,13 +24,15 @@ def score(task: Task, split: str, output: Path, stages: Callable[[], Stages]) ->
         return score_predictions(task.config, output, labels)
     if unsafe := refuse_unsafe_output(output):
         return unsafe
-    answer = _run_scorer(stages(), task.path / scorer, output, labels)
+    answer = run_scorer(stages(), task.path / scorer, output, labels)
     if "value" not in answer:
         return Score(None, str(answer["invalid"]))
     return score_from_scorer(task.config, answer["value"])
 
 
-def _run_scorer(stages: Stages, scorer: Path, output: Path, labels: Path) -> dict[str, object]:
+def run_scorer(
+    stages: Stages, scorer: Path, output: Path, labels: Path, caller: str = "run_scorer.py"
+) -> dict[str, object]:
     answers = stages.new_folder("answer")
     answers.mkdir()
     printed = bytearray()
@@ -40,7 +42,7 @@ def _run_scorer(stages: Stages, scorer: Path, output: Path, labels: Path) -> dic
 
     sandbox = stages.score(
         [
-            Mount(inside.FOLDER / "run_scorer.py", "/scoring/run_scorer.py"),
+            Mount(inside.FOLDER / caller, "/scoring/run_scorer.py"),
             Mount(scorer, "/scoring/scorer.py"),
             Mount(output, "/scoring/output"),
             Mount(labels, "/scoring/labels"),

@@ -36,11 +36,12 @@ class Stages:
         return self.backend.open(replace(spec, path=list(path), variables=variables, ports=ports))
 
     def predict(self, repo: Path, inputs: Path, output: Path) -> Sandbox:
-        own = [
-            Mount(inputs, "/workspace/inputs"),
-            Mount(output, "/workspace/output", writable=True),
-        ]
+        own = [Mount(inputs, "/workspace/inputs")] if inputs.exists() else []
+        own.append(Mount(output, "/workspace/output", writable=True))
         return self.backend.open(self._spec([*self._workspace(repo), *own]))
+
+    def reproduce(self, repo: Path) -> Sandbox:
+        return self.backend.open(self._spec(self._workspace(repo)))
 
     def score(self, mounts: Sequence[Mount]) -> Sandbox:
         return self.backend.open(replace(self._spec(mounts), workdir="/tmp", gpus=[]))

@@ -6,9 +6,11 @@ Its task.toml, task.md and repo/ are copied as they are. Every repo/ starts from
 import importlib
 from pathlib import Path
 
+from tasks.builtin import small
 from tasks.errors import BadInput, InfrastructureError
 
 NAMES = ("osuleaf", "optdigits", "freesolv", "bikeshare", "movie-reviews", "nyse")
+EVERY_NAME = (*NAMES, *small.NAMES)
 DEMO = "osuleaf"
 
 _HERE = Path(__file__).parent
@@ -16,21 +18,26 @@ _HERE = Path(__file__).parent
 
 def build(name: str, destination: Path, cache: Path) -> None:
     """Write the whole task folder. The same bytes come out on every machine."""
-    if name not in NAMES:
-        raise BadInput(f"{name!r} is not a built-in task. Choose one of {', '.join(NAMES)}.")
-    package = name.replace("-", "_")
-    recipe = importlib.import_module(f"{__name__}.{package}")
+    if name not in EVERY_NAME:
+        raise BadInput(f"{name!r} is not a built-in task. Choose one of {', '.join(EVERY_NAME)}.")
     try:
         if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
             raise BadInput(f"{destination} is in use. Choose a new or empty folder.")
-        recipe.write_data(destination, cache)
-        _copy(_HERE / package, "task.*", destination)
-        _copy(_HERE / "common-repo", "*.py", destination / "repo")
-        _copy(_HERE / package / "repo", "*.py", destination / "repo")
+        if name in small.NAMES:
+            small.write(name, destination)
+        else:
+            _write(name.replace("-", "_"), destination, cache)
     except OSError as error:
         raise InfrastructureError(
             f"{name} cannot be built: {error}. Check the folder's permissions and free space."
         ) from None
+
+
+def _write(package: str, destination: Path, cache: Path) -> None:
+    importlib.import_module(f"{__name__}.{package}").write_data(destination, cache)
+    _copy(_HERE / package, "task.*", destination)
+    _copy(_HERE / "common-repo", "*.py", destination / "repo")
+    _copy(_HERE / package / "repo", "*.py", destination / "repo")
 
 
 def _copy(source: Path, pattern: str, destination: Path) -> None:

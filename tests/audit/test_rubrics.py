@@ -66,6 +66,7 @@ def server(monkeypatch):
 def folder(tmp_path):
     (tmp_path / "work").mkdir()
     (tmp_path / "work/main.py").write_text("print('the code')")
+    (tmp_path / "work/reproduce.sh").write_text("python main.py")
     (tmp_path / "work/reproduce.log").write_text("the log")
     return tmp_path / "work"
 

@@ -19,6 +19,6 @@ def command() -> None:
     ]
     header = ("TASK", "DOMAIN", "STATE", "METRIC", "PAPER", "REPRODUCED")
     text = table(header, rows) if found else "No tasks yet."
-    if others := [name for name in builtin.NAMES if name not in {task.name for task in found}]:
+    if others := [name for name in builtin.EVERY_NAME if name not in {task.name for task in found}]:
         text += f"\nBuilt in, and ready for `assay task verify NAME`: {', '.join(others)}."
     show([task_json(task) for task in found], text)

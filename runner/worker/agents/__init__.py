@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 AGENTS = {
     "command": "Runs one shell command of yours.",
     "baseline": "Trains the task's own code, unchanged.",
+    "solution": "Applies the reference solution of a check or rubric task.",
     "sweep": "Tunes the task's declared parameters on validation data. Needs no key.",
 }
 
