@@ -122,6 +122,40 @@ class Usage(Record):
         return self.input_tokens + self.output_tokens + cached
 
 
+class Piece(Record):
+    """A field of a request's body, or with `turn`, one item of that field's list."""
+
+    field: str
+    turn: bool
+    value: JsonValue
+
+
+class Copied(Record):
+    """The pieces from `start` to before `stop` in the base request."""
+
+    start: int
+    stop: int
+
+
+class Request(Record):
+    """A body as the provider got it, written as its difference from the request `base`."""
+
+    type: Literal["request"] = "request"
+    number: int
+    path: str
+    base: int | None
+    parts: list[Copied | Piece]
+
+
+class Response(Record):
+    """One answer to a request. A stream is put together into the body that it spelled out."""
+
+    type: Literal["response"] = "response"
+    request: int
+    status: int
+    body: dict[str, JsonValue]
+
+
 class GpuReading(Record):
     """A field that the device does not report is None, never zero."""
 
@@ -187,6 +221,8 @@ Event = Annotated[
     | Submitted
     | Node
     | Usage
+    | Request
+    | Response
     | Telemetry
     | Touched
     | WorkEnded

@@ -8,7 +8,8 @@ from pathlib import Path
 
 
 @contextmanager
-def _short(path: Path) -> Iterator[str]:
+def short(path: Path) -> Iterator[str]:
+    """An address for the socket that fits, and holds in this process while the block lasts."""
     folder = os.open(path.parent, os.O_PATH | os.O_DIRECTORY)
     try:
         yield f"/proc/self/fd/{folder}/{path.name}"
@@ -19,7 +20,7 @@ def _short(path: Path) -> Iterator[str]:
 def listen(path: Path) -> socket.socket:
     path.unlink(missing_ok=True)
     server = socket.socket(socket.AF_UNIX)
-    with _short(path) as address:
+    with short(path) as address:
         server.bind(address)
     server.listen(128)
     return server
@@ -28,7 +29,7 @@ def listen(path: Path) -> socket.socket:
 def connect(path: Path) -> socket.socket:
     client = socket.socket(socket.AF_UNIX)
     try:
-        with _short(path) as address:
+        with short(path) as address:
             client.connect(address)
     except OSError:
         client.close()

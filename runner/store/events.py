@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from audit.events import Entry, Output, Record, ToolCall, ToolResult
+from audit.events import Entry, Output, Record, Request, Response, ToolCall, ToolResult
 from runner.store import runs
 from runner.store.connection import Store
 from runner.store.progress import follow
@@ -47,7 +47,7 @@ def latest(store: Store, run: Run, kind: type[Kind]) -> Kind | None:
 
 def _add_event(store: Store, run: Run, entry: Entry) -> None:
     event = entry.event
-    if not isinstance(event, Output):
+    if not isinstance(event, Output | Request | Response):
         call = event.call if isinstance(event, ToolCall) else None
         row = (run.number, entry.seq, entry.time, event.type, call, event.model_dump_json())
         store.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", *row)

@@ -26,6 +26,21 @@ class Budget:
     def seconds_left(self) -> float:
         return max(0.0, self.seconds - self.elapsed)
 
+    @property
+    def tokens_left(self) -> int | None:
+        return None if self.tokens is None else max(0, self.tokens - self.tokens_used)
+
+    @property
+    def cost_left(self) -> float | None:
+        return None if self.cost is None else max(0.0, self.cost - self.cost_used)
+
+    @property
+    def share_used(self) -> float:
+        """Of whichever budget is nearest its end."""
+        used = {"seconds": self.elapsed, "tokens": self.tokens_used, "cost": self.cost_used}
+        limits = {"seconds": self.seconds, "tokens": self.tokens, "cost": self.cost}
+        return max(used[name] / limit for name, limit in limits.items() if limit)
+
     def spend(self, usage: Usage) -> None:
         with self._lock:
             self.tokens_used += usage.tokens
@@ -43,7 +58,7 @@ class Budget:
     def describe(self) -> str:
         left = [show_duration(self.seconds_left)]
         if self.tokens is not None:
-            left.append(f"{max(0, self.tokens - self.tokens_used):,} tokens")
+            left.append(f"{self.tokens_left:,} tokens")
         if self.cost is not None:
-            left.append(f"${max(0.0, self.cost - self.cost_used):.2f}")
+            left.append(f"${self.cost_left:.2f}")
         return f"Left: {', '.join(left)}."
