@@ -49,6 +49,10 @@ class Home:
         return self.path / "drafts"
 
     @property
+    def skills(self) -> Path:
+        return self.path / "skills"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 

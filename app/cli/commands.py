@@ -15,4 +15,5 @@ COMMANDS: dict[str, str] = {
     "backup": "Copy the store, the tasks and the runs.",
     "transcript": "Read an agent's transcript, from any supported program.",
     "rubric": "Grade, roll up and overrule rubrics, and measure a judge.",
+    "agents": "List agents and skills, and install outside programs.",
 }

@@ -9,12 +9,14 @@ from pydantic import JsonValue
 
 from runner import gpus, keys, sandbox
 from runner.control.client import wake
+from runner.control.equipping import equip, give_skills
 from runner.control.seals import open_sealed
 from runner.judge import judge_name, required_judge
 from runner.store import Store, hosts, runs, tasks
 from runner.store.run import Role, Run
 from runner.store.tasks import TaskRecord
 from runner.worker import agents
+from runner.worker.folder import RunFolder
 from runner.worker.spec import RunSpec
 from tasks.errors import BadInput, InfrastructureError
 from tasks.folder import Task
@@ -65,8 +67,9 @@ def plan(store: Store, request: Request) -> list[Run]:
     if not 1 <= request.repeats <= MAX_REPEATS:
         raise BadInput(f"Repeats is {request.repeats}. Give a number from 1 to {MAX_REPEATS:,}.")
     task = open_sealed(store.home, record)
-    specs = [_spec(task, request, request.seed + repeat) for repeat in range(request.repeats)]
-    agents.load(request.agent).check(task, specs[0])
+    first = equip(store.home, _spec(task, request), request.hosts == (hosts.LOCAL,))
+    agents.load(first.agent).check(task, first)
+    specs = [_repeat(first, number) for number in range(request.repeats)]
     _check_hosts(store, task, request, specs[0].sandbox)
     judge = judge_name(store.home) if request.role == "agent" else None
     if task.config.traits.needs_judge:
@@ -81,6 +84,8 @@ def enqueue(store: Store, run: Run) -> Run:
     folder = store.home.run(run.id)
     if folder.exists():
         folder.rename(folder.with_name(f"{run.id}.unclaimed-{secrets.token_hex(4)}"))
+    if run.skills and run.role == "agent" and run.retry_of is None:
+        give_skills(RunSpec.model_validate(run.spec), RunFolder(folder))
     return run
 
 
@@ -96,7 +101,7 @@ def _require_verified(store: Store, record: TaskRecord) -> None:
         )
 
 
-def _spec(task: Task, request: Request, seed: int) -> RunSpec:
+def _spec(task: Task, request: Request) -> RunSpec:
     environment, resources = task.config.environment, task.config.resources
     needs_docker = environment.image or environment.dockerfile
     return RunSpec(
@@ -105,7 +110,7 @@ def _spec(task: Task, request: Request, seed: int) -> RunSpec:
         model=request.model,
         skills=list(request.skills),
         options=dict(request.options),
-        seed=seed,
+        seed=request.seed,
         seconds=request.seconds or DEFAULT_SECONDS,
         tokens=request.tokens,
         cost=request.cost,
@@ -114,6 +119,10 @@ def _spec(task: Task, request: Request, seed: int) -> RunSpec:
         memory=request.memory or resources.memory,
         token=secrets.token_hex(4),
     )
+
+
+def _repeat(first: RunSpec, number: int) -> RunSpec:
+    return first.model_copy(update={"seed": first.seed + number, "token": secrets.token_hex(4)})
 
 
 def _check_hosts(store: Store, task: Task, request: Request, sandbox_name: str) -> None:

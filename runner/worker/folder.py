@@ -47,6 +47,10 @@ class RunFolder:
         return self.path / "given"
 
     @property
+    def skills(self) -> Path:
+        return self.given / "skills"
+
+    @property
     def snapshots(self) -> Path:
         return self.path / "snapshots"
 

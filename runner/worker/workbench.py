@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from audit.events import Ending, Event, Submitted, Validated
 from runner.files import remove_tree, sync_tree
@@ -15,8 +16,12 @@ from runner.worker.folder import RunFolder
 from runner.worker.predicting import predict
 from runner.worker.recording import Recorder
 from runner.worker.scoring import score
+from runner.worker.skills import read_skill
 from runner.worker.snapshots import Snapshots
 from runner.worker.stages import Stages
+
+if TYPE_CHECKING:
+    from runner.worker.gateway.server import Gateway
 
 
 class WorkOver(BaseException):
@@ -50,6 +55,11 @@ class Workbench:
         )
         self.budget = Budget(self.spec.seconds, self.spec.tokens, self.spec.cost)
         self.recorder = Recorder(self.emit)
+        self.skills = [read_skill(folder.skills / name) for name in self.spec.skills]
+        self.gateway: Gateway | None = None
+        """Set before the agent starts, if the run has a model."""
+        self.submit_refusal = ""
+        """Why the program `submit` does nothing, under an agent that submits by itself."""
         self.submitted: str | None = None
         self.ending: Ending | None = None
         self.over = threading.Event()
@@ -71,6 +81,11 @@ class Workbench:
         with self._writing:
             self.ending = self.ending or ending
         self.over.set()
+
+    def give_up(self, ending: Ending) -> None:
+        """The agent's program failed. That is not its fault if the provider was failing."""
+        outage = self.gateway.trouble if self.gateway else None
+        self.end(self.budget.exhausted() or outage or ending)
 
     def check(self) -> None:
         if self.over.is_set():

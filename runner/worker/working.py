@@ -18,6 +18,7 @@ from runner.worker.endings import TOO_LARGE, blame, low_disk, stop_request
 from runner.worker.folder import RunFolder
 from runner.worker.stages import Stages
 from runner.worker.workbench import Workbench, WorkOver
+from tasks.tree import content_hash
 
 _TICK = 0.1
 _TELEMETRY_EVERY = 10.0
@@ -33,10 +34,12 @@ def work(stages: Stages, folder: RunFolder, journal: Journal, keys: Mapping[str,
             messages.append(agent.work(bench))
             bench.end(_limit_passed(bench) or Ending(owner="agent", reason="finished"))
 
-    bench.emit(AgentStarted(name=bench.spec.agent, version=agent.version))
+    version = (bench.spec.program and bench.spec.program.version) or agent.version
+    skills = {skill.name: content_hash(skill.folder) for skill in bench.skills}
+    bench.emit(AgentStarted(name=bench.spec.agent, version=version, skills=skills))
     with ExitStack() as opened:
         opened.callback(bench.close)
-        _open_sandbox(bench, opened)
+        _open_sandbox(bench, keys, opened)
         opened.callback(bench.over.set)
         threading.Thread(target=run_agent, daemon=True).start()
         _watch(bench, journal)
@@ -45,17 +48,20 @@ def work(stages: Stages, folder: RunFolder, journal: Journal, keys: Mapping[str,
     return _secure(bench, messages[-1], seconds)
 
 
-def _open_sandbox(bench: Workbench, opened: ExitStack) -> None:
+def _open_sandbox(bench: Workbench, keys: Mapping[str, str], opened: ExitStack) -> None:
     tools = bench.stages.new_folder("tools")
     served = programs.Programs(tools, _programs(bench))
     opened.callback(served.close)
-    bench.sandbox = bench.stages.work(
-        bench.workspace,
-        mounts=[Mount(tools, programs.INSIDE)],
-        path=[f"{programs.INSIDE}/bin"],
-        variables={},
-        ports={},
-    )
+    mounts, variables, ports = [Mount(tools, programs.INSIDE)], {}, {}
+    if bench.spec.model:
+        from runner.worker import models
+
+        mounts += models.mounts(bench)
+        bench.gateway = models.open_gateway(bench, tools, keys)
+        opened.callback(bench.gateway.close)
+        variables, ports = models.variables(bench, bench.gateway), models.PORTS
+    path = [f"{programs.INSIDE}/bin"]
+    bench.sandbox = bench.stages.work(bench.workspace, mounts, path, variables, ports)
     opened.callback(bench.sandbox.close)
     bench.folder.shell.write_text(json.dumps(bench.sandbox.shell_command()))
     opened.callback(bench.folder.shell.unlink)
@@ -72,13 +78,17 @@ def _programs(bench: Workbench) -> dict[str, programs.Program]:
         return {}
 
     def submit() -> dict[str, object]:
+        if bench.submit_refusal:
+            return {"ok": False, "text": bench.submit_refusal}
         with _endings(bench):
             name = bench.submit()
             return {"ok": True, "snapshot": name, "text": f"Submitted snapshot {name}."}
         return {}
 
     def budget() -> dict[str, object]:
-        return {"ok": True, "seconds": bench.budget.seconds_left, "text": bench.budget.describe()}
+        left = bench.budget
+        amounts = {"seconds": left.seconds_left, "tokens": left.tokens_left, "cost": left.cost_left}
+        return {"ok": True, **amounts, "text": left.describe()}
 
     return {"validate": validate, "submit": submit, "budget": budget}
 

@@ -15,7 +15,13 @@ AGENTS = {
     "baseline": "Trains the task's own code, unchanged.",
     "solution": "Applies the reference solution of a check or rubric task.",
     "sweep": "Tunes the task's declared parameters on validation data. Needs no key.",
+    "modular": "A model with tools, in the five-part scaffold of RE-Bench.",
+    "search": "A model that drafts, debugs and improves a tree of solutions.",
+    "claude-code": "Claude Code, in the sandbox.",
+    "codex": "Codex, in the sandbox.",
 }
+DECLARED = "declared"
+"""The module that runs a program from the user's settings."""
 
 
 class Agent(Protocol):
@@ -29,7 +35,7 @@ class Agent(Protocol):
 
 
 def load(name: str) -> Agent:
-    if name not in AGENTS:
+    if name not in (*AGENTS, DECLARED):
         raise BadInput(f"There is no agent {name!r}. Choose from {', '.join(AGENTS)}.")
     agent: Agent = importlib.import_module(f"{__name__}.{name.replace('-', '_')}").Agent()
     return agent

@@ -23,5 +23,5 @@ class Agent:
         result = bench.shell(str(bench.spec.command))
         if result.exit_code != 0 and not bench.sandbox.breach:
             reason = f"the command exited with status {result.exit_code}"
-            bench.end(Ending(owner="agent", reason=reason))
+            bench.give_up(Ending(owner="agent", reason=reason))
         return result.last_line
