@@ -20,16 +20,16 @@ def kind(request):
 
 
 @pytest.fixture(scope="session")
-def store(tmp_path_factory):
+def lasting_home(tmp_path_factory):
     return tmp_path_factory.mktemp("store")
 
 
 @pytest.fixture
-def backend(kind, store, request, monkeypatch):
+def backend(kind, lasting_home, request, monkeypatch):
     if kind == "docker":
         for name, value in request.getfixturevalue("engine").variables.items():
             monkeypatch.setenv(name, value)
-    return sandboxes.backend(kind, store / "environments")
+    return sandboxes.backend(kind, lasting_home / "environments")
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from runner import sandbox as sandboxes
 from runner.sandbox import containers, environments, images
 from runner.sandbox.base import SandboxSpec
 from tasks.errors import BadInput
+from tests.rigs import tiny
 from tests.rigs.docker import IMAGE
 from tests.rigs.sandboxes import LIMITS, Result, python, run, task, write_wheel
 
@@ -96,6 +97,16 @@ def test_files_belong_to_an_ordinary_user(opener, monkeypatch):
         os.umask(previous)
     assert run(sandbox, "touch made; id -un").text == "agent"
     assert (opener.repo / "made").stat().st_uid == 4321
+
+
+@pytest.mark.engines
+def test_a_whole_run(backend, engine, tmp_path):
+    tiny.assay("task", "add", tiny.write_task(tmp_path / "tiny"))
+    tiny.assay("task", "verify", "tiny", "--sandbox", "docker")
+    command = f"test -e /.dockerenv && {tiny.BETTER} && validate && submit"
+    (done,) = tiny.assay("run", "tiny", "--sandbox", "docker", "--command", command, "--json")
+    assert (done["score"], done["ending"]["reason"]) == (0.95, "finished")
+    assert engine.api.containers(all=True, filters={"label": "assay.run"}) == []
 
 
 def test_the_context_never_holds_data(tmp_path):

@@ -93,11 +93,13 @@ def test_the_remains_of_a_crash_are_replaced(opener, wheels, tmp_path):
     assert not folder.exists()
 
 
-def test_install_code_sees_no_store_and_no_keys(opener, wheels, store, tmp_path, monkeypatch):
+def test_install_code_sees_no_store_and_no_keys(
+    opener, wheels, lasting_home, tmp_path, monkeypatch
+):
     monkeypatch.setenv("OPENAI_API_KEY", "dummy-key")
-    (store / "assay.db").touch()
+    (lasting_home / "assay.db").touch()
     files = wheel_files("built", {"built.py": ""})
-    write_source(wheels, BUILD_BACKEND.format(files=files, store=str(store / "assay.db")))
+    write_source(wheels, BUILD_BACKEND.format(files=files, store=str(lasting_home / "assay.db")))
     write_wheel(wheels, "hook", {"hook.pth": f"import os; os.system('touch {tmp_path}/ran')"})
     opener.backend.prepare(task(tmp_path, pip=["hook"]), print)
     sandbox = opener(environment=opener.backend.prepare(task(tmp_path, pip=["built"]), print))

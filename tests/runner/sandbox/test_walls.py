@@ -22,9 +22,9 @@ def marker():
     return f"600.{uuid.uuid4().int % 10**12}"
 
 
-def test_host_files_are_out_of_sight(sandbox, store, tmp_path):
+def test_host_files_are_out_of_sight(sandbox, lasting_home, tmp_path):
     (tmp_path / "labels.csv").write_text("secret")
-    hidden = [tmp_path / "labels.csv", "/workspace/data/../labels.csv", store, __file__]
+    hidden = [tmp_path / "labels.csv", "/workspace/data/../labels.csv", lasting_home, __file__]
     for path in [*hidden, Path(sys.prefix, "pyvenv.cfg"), "/var/run/docker.sock"]:
         assert run(sandbox, f"test -e {path}").status == 1, path
     assert b"No module" in run(sandbox, python("import pytest")).stderr
@@ -120,14 +120,14 @@ def test_closing_leaves_nothing(opener, marker):
         sandbox.start("true", Result())
 
 
-def test_it_dies_with_its_worker(opener, kind, store, marker):
+def test_it_dies_with_its_worker(opener, kind, lasting_home, marker):
     code = """
 import pickle, sys
 from runner.sandbox import backend
 kind, folder, spec, command = pickle.load(sys.stdin.buffer)
 backend(kind, folder).open(spec).start(command, print).wait()
 """
-    job = kind, store / "environments", opener.spec(), f"setsid sleep {marker} & sleep 600"
+    job = kind, lasting_home / "environments", opener.spec(), f"setsid sleep {marker} & sleep 600"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as worker:
         worker.stdin.write(pickle.dumps(job))
         worker.stdin.flush()
