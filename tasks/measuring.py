@@ -29,7 +29,7 @@ def measure(
         both = _class_codes([*ids, *ids], [*labels, *predictions])
         truth, guess = np.split(both, 2)
     elif metric.reads == "ranking":
-        truth, guess = _class_codes(ids, labels), np.array(_parse_each(_number, ids, predictions))
+        truth, guess = _class_codes(ids, labels), _number_rows(ids, predictions, 1)[:, 0]
     else:
         width = labels[0].count(",") + 1
         truth, guess = _number_rows(ids, labels, width), _number_rows(ids, predictions, width)
@@ -89,7 +89,21 @@ def _number_rows(ids: Sequence[str], texts: Sequence[str], width: int) -> Column
             raise ValueError(f"which is not a list of {width} numbers, like [0.5, 1.5].")
         return [_number(part.strip()) for part in text[1:-1].split(",")]
 
-    return np.array(_parse_each(parse_row, ids, texts)).reshape(len(ids), width)
+    numbers = _plain_numbers(texts) if width == 1 else None
+    if numbers is None:
+        numbers = np.array(_parse_each(parse_row, ids, texts))
+    return numbers.reshape(len(ids), width)
+
+
+def _plain_numbers(texts: Sequence[str]) -> Column | None:
+    """The usual case, parsed all at once. None if any text needs a closer look."""
+    if not re.fullmatch(r"[0-9eE.+-]*", "".join(texts)):
+        return None
+    try:
+        numbers = np.array(texts, dtype=float)
+    except ValueError:
+        return None
+    return numbers if np.isfinite(numbers).all() else None
 
 
 def _class(text: str) -> Decimal | str:
