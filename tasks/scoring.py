@@ -1,16 +1,21 @@
 """The third stage: predictions and labels make a score, or a reason why there is none."""
 
+from __future__ import annotations
+
 import math
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tasks.answers import MAX_FILE, Answers, InvalidAnswers, in_order_of, read_answers
 from tasks.errors import BadInput
-from tasks.schema import Direction, TaskConfig
 from tasks.tree import walk
+
+if TYPE_CHECKING:
+    from tasks.schema import Direction, TaskConfig
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
+import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,3 +22,16 @@ def line(tmp_path, format_page):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     return folder
+
+
+@pytest.fixture
+def assay():
+    """Runs the real command line, which must succeed, and returns its JSON."""
+
+    def run(*arguments):
+        program = Path(sys.executable).with_name("assay")
+        done = subprocess.run([program, *arguments, "--json"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    return run
