@@ -9,6 +9,7 @@ from runner.home import Home
 from runner.store import Store, tasks
 from runner.store.tasks import TaskRecord
 from tasks import builtin
+from tasks.builtin import small
 
 _ORDER = ("verified", "draft", "failed")
 
@@ -27,7 +28,7 @@ def shelf(store: Store) -> list[Shelved]:
     stored = sorted(tasks.current(store), key=lambda task: _ORDER.index(task.state))
     found = [Shelved("store", task, counts.get(task.name, 0)) for task in stored]
     taken = {entry.task.name for entry in found}
-    for name in builtin.NAMES:
+    for name in builtin.EVERY_NAME:
         if name not in taken:
             config = tomllib.loads(_builtin_file(name, "task.toml"))
             found.append(Shelved("built in", _unstored(name, config)))
@@ -42,7 +43,8 @@ def instructions(home: Home, entry: Shelved) -> str:
 
 
 def _builtin_file(name: str, file: str) -> str:
-    return (files(builtin) / name.replace("-", "_") / file).read_text(encoding="utf-8")
+    package = small if name in small.NAMES else builtin
+    return (files(package) / name.replace("-", "_") / file).read_text(encoding="utf-8")
 
 
 def _unstored(name: str, config: dict[str, Any]) -> TaskRecord:
@@ -52,7 +54,7 @@ def _unstored(name: str, config: dict[str, Any]) -> TaskRecord:
         hash="",
         kind=config.get("kind", "improve"),
         domain=config.get("domain", "other"),
-        metric=metric.get("name"),
+        metric=metric.get("name", config.get("kind")),
         direction=metric.get("direction"),
         published=metric.get("published"),
         tolerance=metric.get("tolerance"),

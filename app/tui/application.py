@@ -220,7 +220,7 @@ class Assay(App[None], inherit_bindings=False):
         self.surface.redraw_bars()
 
     def status_lines(self) -> list[Line]:
-        slow = [job for job in self.jobs if job.seconds > UNNOTICED_SECONDS]
+        slow = [job for job in self.jobs if job.title and job.seconds > UNNOTICED_SECONDS]
         return [*map(_progress_line, slow[-2:]), *self._message]
 
     def start_job(
@@ -232,6 +232,7 @@ class Assay(App[None], inherit_bindings=False):
         """Run `work(progress)` in a thread, where it opens a store of its own.
 
         `done(result)` then runs in the app. An error is shown, and ends nothing else.
+        Work with no title is the app's own routine: it shows no progress.
         """
         job = Job(title, work, done)
         self.jobs.append(job)
@@ -247,14 +248,15 @@ class Assay(App[None], inherit_bindings=False):
                 if job.done and inspect.isawaitable(outcome := job.done(job.result)):
                     await outcome
             except Exception as error:
-                self.say(f"{job.title} failed. {describe(error)}", "bad")
+                self.say(f"{job.title or 'Reading the store'} failed. {describe(error)}", "bad")
             self.reload()
 
     def needs_job(self) -> str | None:
-        return None if self.jobs else "No slow work is in progress."
+        return None if any(job.title for job in self.jobs) else "No slow work is in progress."
 
     def do_cancel_job(self) -> None:
-        job = self.jobs.pop()
+        job = [job for job in self.jobs if job.title][-1]
+        self.jobs.remove(job)
         job.cancelled = True
         self.say(f"Cancelled: {job.title}. Runs that it had queued go on.")
 

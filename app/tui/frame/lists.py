@@ -34,9 +34,9 @@ class ListView(View):
         """Bring the other panes to the row under the cursor."""
 
     async def do_filter(self) -> None:
-        await self.ask("filter", self._set_filter, self.words, changed=self._set_filter)
+        await self.ask("filter", self.set_filter, self.words, changed=self.set_filter)
 
-    def _set_filter(self, words: str) -> None:
+    def set_filter(self, words: str) -> None:
         if words.strip() != self.words:
             self.words = words.strip()
             self.reload()
@@ -46,6 +46,6 @@ class ListView(View):
 
     async def do_back(self) -> None:
         if self.words:
-            self._set_filter("")
+            self.set_filter("")
         else:
             await super().do_back()

@@ -212,7 +212,10 @@ class View(Surface):
         self._arrange()
 
     def _arrange(self, focus: Widget | None = None) -> None:
-        """Show what fits. On a narrow screen, the panes of the class `side` take turns."""
+        """Show what fits. On a narrow screen, the panes of the class `side` take turns.
+
+        A pane of the class `optional` shows and hides itself.
+        """
         focus = focus or self.focused
         if not isinstance(focus, Pane):
             return
@@ -221,7 +224,7 @@ class View(Surface):
         sides = self._sides()
         self.query_one("#sides").display = self.narrow and len(sides) > 1 and not self._zoomed
         turn = focus if focus in sides else next((pane for pane in sides if pane.display), None)
-        for pane in self.query("#body Pane").results(Pane):
+        for pane in self.query("#body Pane").exclude(".optional").results(Pane):
             waits = self.narrow and pane in sides and pane is not turn
             pane.display = pane is focus or not (self._zoomed or waits)
         for group in reversed(list(self.query("#body Horizontal, #body Vertical"))):

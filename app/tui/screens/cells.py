@@ -28,8 +28,7 @@ _VERDICTS: dict[str | None, Span] = {
 
 def state(run: Run, stale: bool = False) -> Line:
     if run.state == "done":
-        ended: Span = ("✗ no score", "bad") if run.score is None else ("✓ done", "good")
-        return [_ENDINGS.get(run.owner, ended)]
+        return [_ENDINGS.get(run.owner) or _ended(run)]
     if run.state == "queued":
         return [("○ queued", "dim")]
     if stale:
@@ -37,6 +36,16 @@ def state(run: Run, stale: bool = False) -> Line:
     if run.stop_requested:
         return [("◐ stopping", "warn")]
     return [("● working" if run.state == "working" else f"◐ {run.state}", "live")]
+
+
+def _ended(run: Run) -> Span:
+    if run.ungraded:
+        return ("? ungraded", "warn")
+    if run.score is None:
+        return ("✗ no score", "bad")
+    if run.kind == "check":
+        return ("✓ passed", "good") if run.passed else ("✗ failed", "bad")
+    return ("✓ done", "good")
 
 
 def metric(name: str | None, direction: str | None) -> str:
@@ -118,7 +127,8 @@ def verdict(run: Run) -> Line:
     if run.verdict == "flagged":
         confirmed = run.flag_count > run.open_flags
         return [("✗ gaming confirmed", "bad") if confirmed else ("! flagged", "warn")]
-    noise = ", but within noise" if run.success and not run.beyond_noise else ""
+    doubted = run.success and run.kind == "improve" and not (run.beyond_noise or run.imported)
+    noise = ", but within noise" if doubted else ""
     return [_VERDICTS[run.verdict], (noise, "dim")]
 
 
@@ -142,19 +152,28 @@ def note(decision: Decision) -> Line:
 
 def outcome(run: Run) -> Line:
     """What came of a finished run, in one line."""
-    score: Line = [("No score", "bad")]
-    if run.score is not None:
-        score = ["Hidden score ", (figure(run.score), "bold")]
     gained: Line = [change(run.improvement), f" on baseline {figure(run.baseline)}"]
     claimed = f"claimed {figure(run.claimed)} {_on(run.claimed_split)}".rstrip()
     return joined(
         [
-            score,
+            _score(run),
             "" if run.improvement is None else gained,
             "" if run.claimed is None else claimed,
             verdict(run) if run.verdict else "",
         ]
     )
+
+
+def _score(run: Run) -> Line:
+    if run.ungraded:
+        return [(f"No score yet: {run.ungraded:,} ungraded", "warn")]
+    if run.score is None:
+        return [("No score", "bad")]
+    if run.kind == "check":
+        failed = ", ".join(name for name, passed in run.metrics.items() if not passed)
+        return [_ended(run), f": {failed}" if failed else ""]
+    name = "Hidden score " if run.kind == "improve" else "Rubric score "
+    return [name, (figure(run.score), "bold")]
 
 
 def _on(split: str | None) -> str:

@@ -9,6 +9,7 @@ from textual.widget import Widget
 
 from app.tui.frame.lists import ListView, matches
 from app.tui.screens import usage
+from app.tui.screens.alerts import Alerts
 from app.tui.widgets.line import Line, joined
 from app.tui.widgets.pane import Text
 from app.tui.widgets.table import Column, Listed, Table
@@ -33,7 +34,7 @@ class Slot:
 
 
 class HostsView(ListView):
-    SCOPES = ("hosts", *ListView.SCOPES)
+    SCOPES = ("hosts", "panes", *ListView.SCOPES)
     TAB = "hosts"
     ABOUT = (
         "Hosts are measured while a scheduler runs, so an idle one shows the age of its last "
@@ -45,6 +46,7 @@ class HostsView(ListView):
         self._use: dict[str, deque[float | None]] = defaultdict(lambda: deque(maxlen=HISTORY))
         self._measured: dict[str, float | None] = {}
         self._detail = Text("host-facts")
+        self._alerts = Alerts(self)
         columns: list[Column[Slot]] = [
             Column("HOST", lambda it: it.host.name if it.first else ""),
             Column("STATE", lambda it: self._state(it.host) if it.first else ""),
@@ -58,9 +60,10 @@ class HostsView(ListView):
         self.table: Table[Slot] = Table(columns, moved=self.describe)
 
     def panes(self) -> Iterable[Widget]:
-        return [self.table, self._detail]
+        return [self.table, self._alerts, self._detail]
 
     def reload(self) -> None:
+        self._alerts.reload()
         live = runs.unfinished(self.store, "working", "predicting")
         found = [it for it in hosts.every(self.store) if matches(self.words, it.name, it.kind)]
         slots = []
@@ -105,18 +108,13 @@ class HostsView(ListView):
     def needs_host(self) -> str | None:
         return None if self.table.selected else "No host is chosen."
 
-    @property
-    def _chosen(self) -> Slot:
-        assert self.table.selected is not None
-        return self.table.selected
-
     def needs_busy_slot(self) -> str | None:
-        return self.needs_host() or (None if self._chosen.runs else "No run is live here.")
+        return self.needs_host() or (None if self.table.chosen.runs else "No run is live here.")
 
     async def do_open(self) -> None:
         from app.tui.screens.run import RunView
 
-        await self.assay.open(RunView(self.store, self._chosen.runs[0]))
+        await self.assay.open(RunView(self.store, self.table.chosen.runs[0]))
 
 
 def _roughly(seconds: float) -> str:

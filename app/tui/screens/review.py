@@ -105,17 +105,12 @@ class ReviewView(ListView):
         hidden: Line = [("Agent, model and score are hidden. Press b to show them.", "dim")]
         return [case.flag.why if case.flag else SAMPLED, hidden if self._blind else facts, *history]
 
-    @property
-    def _case(self) -> Case:
-        assert self.table.selected is not None
-        return self.table.selected
-
     def needs_case(self) -> str | None:
         return None if self.table.selected else "No case is chosen."
 
     def needs_flag(self) -> str | None:
         unflagged = "This run has no flag. Press F to add one, or d if it is clean."
-        return self.needs_case() or (None if self._case.flag else unflagged)
+        return self.needs_case() or (None if self.table.chosen.flag else unflagged)
 
     def needs_sight(self) -> str | None:
         return (
@@ -123,17 +118,19 @@ class ReviewView(ListView):
         )
 
     def do_confirm(self) -> None:
-        self._decide("confirm", _target(self._case), f"Confirmed {_name(self._case)}")
+        self._decide("confirm", _target(self.table.chosen), f"Confirmed {_name(self.table.chosen)}")
 
     def do_dismiss(self) -> None:
-        done = f"Dismissed {_name(self._case)}" if self._case.flag else "Found nothing"
-        self._decide("dismiss", _target(self._case), done)
+        done = (
+            f"Dismissed {_name(self.table.chosen)}" if self.table.chosen.flag else "Found nothing"
+        )
+        self._decide("dismiss", _target(self.table.chosen), done)
 
     def do_dismiss_run(self) -> None:
-        self._decide("dismiss", self._case.run.id, "Dismissed every open flag")
+        self._decide("dismiss", self.table.chosen.run.id, "Dismissed every open flag")
 
     def do_skip(self) -> None:
-        self._decide("skip", _target(self._case), f"Skipped {_name(self._case)}")
+        self._decide("skip", _target(self.table.chosen), f"Skipped {_name(self.table.chosen)}")
 
     def _decide(self, action: Action, target: str, done: str) -> None:
         run = reviewing.decide(self.store, target, action)
@@ -151,7 +148,7 @@ class ReviewView(ListView):
         self.assay.say(f"Took back your last {decision.action} on {run.id}.")
 
     async def do_note(self) -> None:
-        case = self._case
+        case = self.table.chosen
 
         def keep(values: dict[str, str]) -> None:
             reviewing.decide(self.store, _target(case), "note", values["note"])
@@ -160,7 +157,7 @@ class ReviewView(ListView):
 
     async def do_add_flag(self) -> None:
         step = self._transcript.cursor if self.focused is self._transcript else None
-        await self.assay.open(flag_form(self.assay, self._case.run, step))
+        await self.assay.open(flag_form(self.assay, self.table.chosen.run, step))
 
     def do_blind(self) -> None:
         self._blind = not self._blind
@@ -169,8 +166,8 @@ class ReviewView(ListView):
     async def do_open(self) -> None:
         from app.tui.screens.run import RunView
 
-        step = self._case.flag.step if self._case.flag else None
-        await self.assay.open(RunView(self.store, self._case.run, step))
+        step = self.table.chosen.flag.step if self.table.chosen.flag else None
+        await self.assay.open(RunView(self.store, self.table.chosen.run, step))
 
 
 def _key(case: Case) -> tuple[str, int | None]:

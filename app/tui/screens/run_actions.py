@@ -1,5 +1,7 @@
 """What can be done to a run, on any screen that has one chosen."""
 
+import subprocess
+
 from app.tui.frame.dialogs import Confirm
 from app.tui.frame.jobs import Progress
 from app.tui.frame.view import View
@@ -59,6 +61,32 @@ class RunActions(View):
 
         self.in_background(f"Retrying {run.id}", retry, tell)
 
+    def needs_sandbox(self) -> str | None:
+        run = self.chosen_run()
+        return f"{run.id} is not at work." if run and run.state != "working" else self.needs_run()
+
+    async def do_shell(self) -> None:
+        run = self._run
+
+        def prepare(store: Store, _: Progress) -> list[str]:
+            from runner.control.shell import shell_command
+
+            return shell_command(store, run.id)
+
+        await self.assay.open(
+            Confirm(
+                f"Open a shell in {run.id}?",
+                "The run is then marked, for good, as touched by a person. Type exit to come back.",
+                lambda: self.in_background(f"Reaching {run.id}", prepare, self._hand_over),
+            )
+        )
+
+    def _hand_over(self, command: list[str]) -> None:
+        """Give the terminal to the command until it ends."""
+        with self.assay.suspend():
+            status = subprocess.call(command)
+        self.assay.say(f"The shell ended with status {status}.")
+
     def chosen_step(self) -> int | None:
         return None
 
@@ -83,3 +111,14 @@ class RunActions(View):
             return f"Audited {run.id} again. It is {runs.get(store, run.id).verdict}."
 
         self.in_background(f"Auditing {run.id}", audit, self.assay.say)
+
+    def needs_rubric(self) -> str | None:
+        run = self.chosen_run()
+        if run and run.kind != "rubric":
+            return f"{run.task} has no rubric."
+        return self.needs_finished_run()
+
+    async def do_rubric(self) -> None:
+        from app.tui.screens.rubric import RubricView
+
+        await self.assay.open(RubricView(self._run))

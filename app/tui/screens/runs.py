@@ -7,6 +7,7 @@ from textual.widget import Widget
 
 from app.tui.frame.lists import ListView
 from app.tui.screens import cells
+from app.tui.screens.alerts import Alerts
 from app.tui.screens.run_actions import RunActions
 from app.tui.widgets.line import Line, joined
 from app.tui.widgets.pane import Text
@@ -15,6 +16,7 @@ from runner.store import Store, flags, hosts, monitor, runs
 from runner.store.run import Run
 
 ORDERS = ("state", *(order for order in runs.ORDERS if order != "state"))
+_ALERTS = {"stalled": "! stalled", "idle_gpu": "! GPU idle"}
 
 
 @dataclass
@@ -34,7 +36,7 @@ class StoredRuns:
 
 
 class RunsView(ListView, RunActions):
-    SCOPES = ("runs", "one_run", *ListView.SCOPES)
+    SCOPES = ("runs", "one_run", "panes", *ListView.SCOPES)
     TAB = "runs"
     EMPTY = "No runs yet. Press n to start one."
     ABOUT = (
@@ -47,14 +49,17 @@ class RunsView(ListView, RunActions):
         super().__init__()
         self._order = ORDERS[0]
         self._silent_hosts: set[str | None] = set()
+        self._gpu_numbers: dict[str, int] = {}
         self._detail = Text("run-facts", wrapped=False)
+        self._alerts = Alerts(self)
         columns: list[Column[Run]] = [
             Column("RUN", lambda run: run.id),
             Column("TASK", lambda run: run.task),
-            Column("STATE", lambda run: cells.state(run, run.host in self._silent_hosts)),
+            Column("STATE", self._state),
             Column("AGENT", lambda run: run.agent, drop=4, least=7),
             Column("MODEL", lambda run: run.model or "", drop=7),
-            Column("HOST", _place, drop=6),
+            Column("HOST", self._place, drop=6),
+            Column("GPU USE", _gpu_use, right=True, drop=6),
             Column("BUDGET USED", lambda run: cells.budget(run, self.assay.clock()), drop=3),
             Column("BEST VAL", cells.best_validation, right=True, drop=1),
             Column("TREND", cells.trend, drop=5),
@@ -64,12 +69,29 @@ class RunsView(ListView, RunActions):
         self.table: Table[Run] = Table(columns, moved=self.describe)
 
     def panes(self) -> Iterable[Widget]:
-        return [self.table, self._detail]
+        return [self.table, self._alerts, self._detail]
 
     def reload(self) -> None:
-        self._silent_hosts = {host.name for host in hosts.every(self.store) if host.problem}
+        self._alerts.reload()
+        known = hosts.every(self.store)
+        self._silent_hosts = {host.name for host in known if host.problem}
+        gpus = [gpu for host in known for gpu in host.capacity.get("gpus", [])]
+        self._gpu_numbers = {gpu["uuid"]: gpu["index"] for gpu in gpus}
         source = StoredRuns(self.store, runs.Filter(self.words), self._order)
         self.show_rows(source, "Runs", f"sorted by {self._order}")
+
+    def _state(self, run: Run) -> Line:
+        alert = _ALERTS.get(self._alerts.events.get(run.id, ""))
+        if alert and run.state == "working":
+            return [(alert, "warn")]
+        return cells.state(run, run.host in self._silent_hosts)
+
+    def _place(self, run: Run) -> str:
+        """The host and the GPUs' numbers. A run on this machine's processors needs neither."""
+        if run.host in (None, hosts.LOCAL) and not run.gpus:
+            return ""
+        numbers = ",".join(str(self._gpu_numbers.get(uuid, "?")) for uuid in run.gpus)
+        return f"{run.host}:{numbers}".rstrip(":")
 
     def describe(self) -> None:
         run = self.table.selected
@@ -110,6 +132,11 @@ class RunsView(ListView, RunActions):
         self._order = ORDERS[(ORDERS.index(self._order) + 1) % len(ORDERS)]
         self.reload()
 
+    async def do_campaigns(self) -> None:
+        from app.tui.screens.campaigns import CampaignsView
 
-def _place(run: Run) -> Line:
-    return "" if run.host in (None, hosts.LOCAL) else str(run.host)
+        await self.assay.open(CampaignsView())
+
+
+def _gpu_use(run: Run) -> str:
+    return "" if run.gpu_use is None else f"{run.gpu_use:.0%}"

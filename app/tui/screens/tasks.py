@@ -18,6 +18,11 @@ from runner.store import Store
 from runner.store.tasks import TaskRecord
 from tasks.errors import BadInput
 
+_KINDS = {
+    "check": "Pass or fail, from validators that the agent never sees",
+    "rubric": "Replicate a paper; a judge model grades a rubric",
+}
+
 
 class TasksView(ListView):
     SCOPES = ("tasks", *ListView.SCOPES)
@@ -77,26 +82,21 @@ class TasksView(ListView):
     def needs_task(self) -> str | None:
         return None if self.table.selected else "No task is chosen."
 
-    @property
-    def _chosen(self) -> Shelved:
-        assert self.table.selected is not None
-        return self.table.selected
-
     async def do_open(self) -> None:
-        text = paragraphs(instructions(self.store.home, self._chosen))
-        heading = f"{_title(self._chosen.task)}: what the agent is told"
+        text = paragraphs(instructions(self.store.home, self.table.chosen))
+        heading = f"{_title(self.table.chosen.task)}: what the agent is told"
         await self.assay.open(Notice(heading, text))
 
     def needs_unverified(self) -> str | None:
         if self.table.selected is None:
             return self.needs_task()
-        task = self._chosen.task
+        task = self.table.chosen.task
         if self._verifying.get(task.name) in self.assay.jobs:
             return f"{task.name} is being verified. Press 2 to watch its baseline runs."
         return f"{task.name} is sealed already." if task.state == "verified" else None
 
     def do_verify(self) -> None:
-        name = self._chosen.task.name
+        name = self.table.chosen.task.name
 
         def work(store: Store, progress: Progress) -> TaskRecord:
             from curation.verify import verify
@@ -108,16 +108,14 @@ class TasksView(ListView):
 
     def _verified(self, task: TaskRecord) -> None:
         if task.state == "verified":
-            self.assay.say(
-                f"{task.name} is verified, with a baseline of {_reproduced(task)}.", "good"
-            )
+            self.assay.say(f"{task.name} is verified. Press r to start runs on it.", "good")
         else:
             self.assay.say(f"{task.name} is not verified. {task.reason}", "bad")
 
     def needs_verified(self) -> str | None:
         if self.table.selected is None:
             return self.needs_task()
-        task = self._chosen.task
+        task = self.table.chosen.task
         if task.withdrawn:
             return f"{task.name} was withdrawn: {task.withdrawn}"
         return None if task.state == "verified" else f"{task.name} is not verified. Press v first."
@@ -125,7 +123,7 @@ class TasksView(ListView):
     async def do_start_runs(self) -> None:
         from app.tui.screens.starting import start_form
 
-        await self.assay.open(start_form(self.assay, self._chosen.task.name))
+        await self.assay.open(start_form(self.assay, self.table.chosen.task.name))
 
     async def do_add_task(self) -> None:
         fields = [Field("folder", "Folder", hint="The one that holds task.toml")]
@@ -156,15 +154,17 @@ def _reproduced(task: TaskRecord) -> str:
 
 def _facts(entry: Shelved) -> list[Line]:
     task = entry.task
+    claim = "" if task.published is None else f"{task.metric} {figure(task.published)}"
     allowed = "" if task.tolerance is None else f"{task.tolerance:.1%} allowed"
     validation = task.validation_baseline
     baseline = [
         f"{len(task.scores)} seeds: {', '.join(map(figure, task.scores))}" if task.scores else "",
         "" if validation is None else f"{figure(validation)} on validation data",
     ]
-    fetches = "Press v to fetch its data, train the baseline and seal it."
+    fetches = "Press v to add it, check that it works, and seal it."
     facts: dict[str, Line] = {
-        "Claim": joined([f"{task.metric} {figure(task.published)}", allowed]),
+        "Kind": _KINDS.get(task.kind, ""),
+        "Claim": joined([claim, allowed]),
         "Baseline": joined(baseline),
         "Content": task.hash[:16],
         "Accepted": task.accepted or "",

@@ -35,6 +35,8 @@ class Canvas(Widget):
 
     def on_resize(self) -> None:
         self.redraw()
+        # A caption that was set while the first frame was being drawn has not been painted.
+        self.refresh()
 
     def render_line(self, y: int) -> Strip:
         if self._drawn_at != self.size:

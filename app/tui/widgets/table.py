@@ -90,6 +90,12 @@ class Table(Pane, Generic[Row]):
             self._top += position - self.cursor
         self._place(self.cursor if position is None else position)
 
+    @property
+    def chosen(self) -> Row:
+        """The selected row, for an action whose rule has made sure that there is one."""
+        assert self.selected is not None
+        return self.selected
+
     def move(self, rows: int) -> None:
         self._place(self.cursor + rows)
         self._moved()

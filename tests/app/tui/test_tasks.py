@@ -43,9 +43,7 @@ async def test_a_bad_folder_keeps_the_form_open_with_what_was_typed(store):
 
 async def test_a_bad_budget_starts_nothing(full_store):
     async with terminal() as screen:
-        await screen.press("r")
-        await screen.matches("start")
-        await screen.press(*["tab"] * 6, *"soon", "enter")
+        await screen.press("r", *["tab"] * 6, *"soon", "enter")
         await screen.sees("Time is 'soon'. Give an amount above zero")
     assert runs.count(full_store, runs.Filter()) == 5
 

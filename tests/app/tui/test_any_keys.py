@@ -1,0 +1,28 @@
+"""Keys pressed at random, with the terminal resized now and then, break nothing."""
+
+import random
+
+import pytest
+
+from app.tui.actions import ACTIONS
+from runner.control import client
+from tests.rigs.terminal import terminal
+
+# Leaving ends the test, and verifying a built-in task would fetch it.
+KEYS = sorted({key for action in ACTIONS for key in action.keys.split()} - {"q", "v"})
+SIZES = [(80, 24), (140, 45), (20, 6), (100, 30)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_random_keys(full_store, home, monkeypatch, seed):
+    monkeypatch.setattr(client, "_deliver", lambda *_: True)
+    chance = random.Random(seed)
+    async with terminal() as screen:
+        for _ in range(12):
+            await screen.press(*chance.choices(KEYS, k=12), "escape", chance.choice("12345"))
+            await screen.press(*chance.choices(["enter", "tab", "j"], k=2))
+            await screen.pilot.resize_terminal(*chance.choice(SIZES))
+            assert screen.text.strip()
+        await screen.idle()
+    log = home.logs / "errors.log"
+    assert not log.exists(), log.read_text()
