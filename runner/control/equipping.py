@@ -22,7 +22,7 @@ from tasks.errors import BadInput
 
 _VENDORS = {"claude-code": "anthropic", "codex": "openai"}
 _API_VENDORS = {"messages": "anthropic", "chat": "openai", "responses": "openai"}
-_WITHOUT_MODEL = ("baseline", "sweep")
+_WITHOUT_MODEL = ("baseline", "solution", "sweep")
 
 
 def equip(home: Home, spec: RunSpec, on_this_host: bool) -> RunSpec:

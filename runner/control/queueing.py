@@ -1,9 +1,11 @@
 """From a request for runs to rows in the queue. Everything that can be refused is refused here."""
 
 import secrets
+import shutil
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from pydantic import JsonValue
 
@@ -77,14 +79,17 @@ def plan(store: Store, request: Request) -> list[Run]:
     return [_run(record, task, request, spec, judge) for spec in specs]
 
 
-def enqueue(store: Store, run: Run) -> Run:
+def enqueue(store: Store, run: Run, given: Path | None = None) -> Run:
+    """`given` holds what an earlier attempt's agent was given, for this one to have the same."""
     run.queued_at = time.time()
     runs.add(store, run)
     # A transaction that was rolled back, or a restored store, may have left a folder with this id.
     folder = store.home.run(run.id)
     if folder.exists():
         folder.rename(folder.with_name(f"{run.id}.unclaimed-{secrets.token_hex(4)}"))
-    if run.skills and run.role == "agent" and run.retry_of is None:
+    if given and given.exists():
+        shutil.copytree(given, RunFolder(folder).given, symlinks=True)
+    elif run.skills:
         give_skills(RunSpec.model_validate(run.spec), RunFolder(folder))
     return run
 

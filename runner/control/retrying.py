@@ -49,12 +49,10 @@ def another_attempt(store: Store, run: Run) -> Run:
     attempt = Run(**{name: getattr(run, name) for name in _REPEATED})
     attempt.retry_of, attempt.attempt = run.id, run.attempt + 1
     attempt.spec = run.spec | {"token": secrets.token_hex(4)}
-    enqueue(store, attempt)
-    old, new = RunFolder(store.home.run(run.id)), RunFolder(store.home.run(attempt.id))
-    if old.given.exists():
-        shutil.copytree(old.given, new.given, symlinks=True)
+    old = RunFolder(store.home.run(run.id))
+    enqueue(store, attempt, old.given)
     if run.owner == "infrastructure":
-        _inherit_work(old, new)
+        _inherit_work(old, RunFolder(store.home.run(attempt.id)))
     return attempt
 
 

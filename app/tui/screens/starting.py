@@ -19,12 +19,12 @@ ANY_HOST = "any"
 
 def start_form(app: Assay, task: str = "") -> SlowForm:
     from runner.sandbox import NAMES
-    from runner.worker.agents import AGENTS
+    from runner.worker.agents.catalog import list_agents
 
     others = [host.name for host in hosts.every(app.store) if host.name != hosts.LOCAL]
     fields = [
         Field("task", "Task", task, choices=monitor.runnable_tasks(app.store)),
-        Field("agent", "Agent", "sweep", choices=list(AGENTS)),
+        Field("agent", "Agent", "sweep", choices=[a.name for a in list_agents(app.store.home)]),
         Field("command", "Command", hint="For the agent `command`: a line of shell"),
         Field("model", "Model", hint="For agents that use one"),
         Field("skills", "Skills", hint="Names, with spaces between"),

@@ -26,7 +26,10 @@ class Agent:
     def check(self, task: Task, spec: RunSpec) -> None:
         check_model_agent(spec, SearchOptions)
         if not task.has_validation:
-            raise BadInput(f"The search needs validation data. Add val/ to {task.config.name}.")
+            raise BadInput(
+                f"The search needs validation data, and {task.config.name} has none. "
+                "Use --agent modular."
+            )
 
     def work(self, bench: Workbench) -> str:
         return _Searcher(bench, SearchOptions.model_validate(bench.spec.options)).search()

@@ -1,5 +1,10 @@
+import json
+
 import pytest
 
+from curation import register
+from runner.store import tasks
+from tasks import builtin
 from tests.rigs.model_runs import bash, calling, provider, recorded, run_with
 from tests.rigs.model_server import Call, Failure, Reply
 from tests.rigs.tiny import BETTER, own_processes, run, sealed_task
@@ -127,3 +132,12 @@ def test_two_thousand_turns_keep_memory_flat_and_the_journal_linear(store, tiny)
     # Keeping the turns of the last three quarters would take over 6 MB.
     assert memory[-1] - memory[0] < 2 * 2**20
     assert size[3] - size[2] == pytest.approx(size[1] - size[0], rel=0.02)
+
+
+def test_a_check_task_is_described_as_one(store, tmp_path):
+    builtin.build("check-dataset", tmp_path / "task", tmp_path)
+    record = tasks.update(store, register.add_folder(store, tmp_path / "task"), state="verified")
+    done, [request] = run_with(store, [Reply("I cannot.")], "modular", task=record.name)
+    assert (done.owner, done.success) == ("agent", False)
+    assert "Hidden validators" in request.text
+    assert "validat" not in json.dumps(request.body["tools"])
