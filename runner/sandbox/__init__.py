@@ -24,8 +24,11 @@ def backend(name: str, environments: Path) -> "Backend":
     raise BadInput(f"There is no sandbox called {name!r}. Choose {' or '.join(NAMES)}.")
 
 
-def discard(environment: Path) -> None:
-    """Delete a cached environment, with its Docker image if it has one. No run may be using it."""
+def forget(environment: Path) -> None:
+    """Free a cached environment and its Docker image. No run may be using it.
+
+    Its pins stay, so that the next build installs the same versions.
+    """
     from runner.sandbox import environments
 
     with environments.locked(environment, lambda _: None):
@@ -33,4 +36,4 @@ def discard(environment: Path) -> None:
             from runner.sandbox.in_docker import DockerBackend
 
             DockerBackend(environment.parent).remove_image(image)
-        environments.delete(environment)
+        environments.empty(environment)

@@ -9,13 +9,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from runner.sandbox import layout
+from runner.sandbox.base import Mount
 from tasks.errors import BadInput, InfrastructureError
 from tasks.schema import Environment
 
 Log = Callable[[str], None]
 _RECORD = "environment.json"
 """Written last, so a folder without it is the remains of a build that failed."""
+_PINS = "pins.txt"
 _FORMAT = 1
+REQUIREMENTS = "/opt/assay/requirements.txt"
 
 
 def define(wanted: Environment) -> dict[str, object]:
@@ -59,24 +62,38 @@ def cached(
 @contextmanager
 def locked(folder: Path, log: Log) -> Iterator[None]:
     """The kernel frees the lock when its holder dies."""
-    while True:
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / "lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                if not (folder / _RECORD).exists():
-                    log("Waiting for another build of the same environment")
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            was_deleted_meanwhile = os.fstat(lock.fileno()).st_nlink == 0
-            if not was_deleted_meanwhile:
-                yield
-                return
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if not (folder / _RECORD).exists():
+                log("Waiting for another build of the same environment")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
-def delete(folder: Path) -> None:
-    _empty(folder)
-    layout.remove(folder)
+def write_requirements(wanted: Environment, folder: Path, log: Log) -> list[Mount]:
+    """The files for an installer, to be shown at `REQUIREMENTS`. An earlier build's pins hold."""
+    lines, mounts = list(wanted.pip), [Mount(folder / "requirements.txt", REQUIREMENTS)]
+    if lines and (folder / _PINS).exists():
+        log(f"Keeping to the versions in {folder / _PINS}. Delete that file to allow others.")
+        lines.append(f"-c {_PINS}")
+        mounts.append(Mount(folder / _PINS, str(Path(REQUIREMENTS).with_name(_PINS))))
+    (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in lines))
+    return mounts
+
+
+def _keep_pins(folder: Path) -> None:
+    from packaging.version import InvalidVersion, Version
+
+    lines = []
+    for pin in pins(str(folder)):
+        with suppress(InvalidVersion):  # An image's system packages may have any version.
+            Version(pin.partition("==")[2])
+            lines.append(pin + "\n")
+    (folder / "unfinished").write_text("".join(lines))
+    (folder / "unfinished").rename(folder / _PINS)
 
 
 def _is_whole(folder: Path) -> bool:
@@ -87,20 +104,21 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _rebuild(folder: Path, definition: object, build: Callable[[Path], dict[str, object]]) -> None:
-    _empty(folder)
+    empty(folder)
     try:
         facts = build(folder)
     except BaseException:
-        _empty(folder)
+        empty(folder)
         raise
     (folder / "unfinished").write_text(json.dumps({"definition": definition, **facts}, indent=1))
     (folder / "unfinished").rename(folder / _RECORD)
+    _keep_pins(folder)
 
 
-def _empty(folder: Path) -> None:
+def empty(folder: Path) -> None:
     (folder / _RECORD).unlink(missing_ok=True)
     for child in folder.iterdir():
-        if child.name != "lock":
+        if child.name not in ("lock", _PINS):
             layout.remove(child)
 
 

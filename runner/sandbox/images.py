@@ -31,7 +31,6 @@ python=$(command -v python3 || command -v python)
 "$python" -c 'import ctypes, sys; sys.exit(sys.version_info < (3, 7))' || {
     echo "The image needs Python 3.7 or newer on its PATH."; exit 1; }
 test "${python%3}" -ef "$python" || ln -sf python3 "${python%3}"
-requirements=/opt/assay/requirements.txt
 if test -s $requirements; then
     export PIP_BREAK_SYSTEM_PACKAGES=1
     if /opt/assay/uv pip list --no-cache --python "$python" >/dev/null 2>&1; then
@@ -137,7 +136,7 @@ def finish(
         labels={_BUILD_LABEL: tag},
         use_config_proxy=False,
         host_config=api.create_host_config(
-            mounts=[bind(mount) for mount in _build_mounts(wanted, folder)],
+            mounts=[bind(mount) for mount in _build_mounts(wanted, folder, log)],
             network_mode=engine.build_network(api) if wanted.pip else "none",
             security_opt=["no-new-privileges"],
         ),
@@ -158,7 +157,7 @@ def finish(
     return {**report, "image": f"{REPOSITORY}:{tag}"}
 
 
-def _build_mounts(wanted: Environment, folder: Path) -> list[Mount]:
+def _build_mounts(wanted: Environment, folder: Path, log: BuildLog) -> list[Mount]:
     """Settings travel in a mounted script, since variables would be kept in the image."""
     settings = installer.variables() if wanted.pip else {}
     paths = installer.local_paths(settings, folder.parents[1])
@@ -169,17 +168,17 @@ def _build_mounts(wanted: Environment, folder: Path) -> list[Mount]:
         return word[0].replace(path, _HOST + path) if is_mounted else word[0]
 
     lines = [f"uv_options={' '.join(installer.uv_options(settings))}"]
+    lines.append(f"requirements={environments.REQUIREMENTS}")
     for name, value in settings.items():
         lines.append(f"export {name}={shlex.quote(re.sub('[^ ,]+', inside, value))}")
     (folder / "build.sh").touch(mode=0o600)
     (folder / "build.sh").write_text("\n".join(lines) + _SCRIPT)
-    (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in wanted.pip))
     return [
         *(Mount(path.resolve(), f"{_HOST}{path}") for path in paths),
         INSIDE,
         Mount(Path(uv.find_uv_bin()), "/opt/assay/uv"),
         Mount(folder / "build.sh", "/opt/assay/build.sh"),
-        Mount(folder / "requirements.txt", "/opt/assay/requirements.txt"),
+        *environments.write_requirements(wanted, folder, log.say),
     ]
 
 

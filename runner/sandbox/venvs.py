@@ -15,6 +15,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from runner.sandbox import environments, installer, interpreters, layout
 from runner.sandbox.base import Limits, Mount, SandboxSpec
 from runner.sandbox.buildlog import BuildLog
+from runner.sandbox.environments import REQUIREMENTS
 from runner.sandbox.inside import finish
 from runner.sandbox.interpreters import Interpreter
 from runner.sandbox.namespaces import open_sandbox
@@ -23,7 +24,6 @@ from tasks.schema import Environment
 
 BUILD_SECONDS = 2 * 3600
 _UV = "/opt/assay/uv"
-_REQUIREMENTS = "/opt/assay/requirements.txt"
 _NOT_INHERITED = ("UV_LINK_MODE", "UV_NATIVE_TLS")
 """A symbolic link into uv's cache would dangle inside, and the second has a newer name."""
 _ALWAYS_SHOWN = ("/usr", "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust")
@@ -34,7 +34,7 @@ def build(wanted: Environment, folder: Path, log: BuildLog) -> dict[str, object]
     python = interpreters.find(wanted.python, folder / "python", log)
     venv = folder / "venv"
     requirements = folder / "requirements.txt"
-    requirements.write_text("".join(f"{line}\n" for line in wanted.pip))
+    files = environments.write_requirements(wanted, folder, log.say)
     if wanted.pip:
         log.say(f"Installing {', '.join(wanted.pip)} for Python {python.version}")
     made_by_uv = _create(python, venv, log)
@@ -43,7 +43,7 @@ def build(wanted: Environment, folder: Path, log: BuildLog) -> dict[str, object]
     only_wheels = made_by_uv and all(map(_is_plain, wanted.pip))
     if not only_wheels or (wanted.pip and not _unpack_wheels(venv, requirements, log)):
         log.say("Building in a sandbox")
-        _build_in_sandbox(python, folder, made_by_uv, log)
+        _build_in_sandbox(python, folder, files, made_by_uv, log)
 
     packages = venv / "lib" / python.executable.name / "site-packages"
     if packages.resolve() != packages:
@@ -87,14 +87,16 @@ def _unpack_wheels(venv: Path, requirements: Path, log: BuildLog) -> bool:
     return log.run([*command, "--python", venv / "bin/python", "-r", requirements], variables)
 
 
-def _build_in_sandbox(python: Interpreter, folder: Path, with_uv: bool, log: BuildLog) -> None:
+def _build_in_sandbox(
+    python: Interpreter, folder: Path, files: list[Mount], with_uv: bool, log: BuildLog
+) -> None:
     settings = installer.variables()
     # A half-done install may share files with uv's cache, which this build must not change.
     layout.remove(folder / "venv")
     (folder / "venv").mkdir()
     mounts = [
         Mount(folder / "venv", layout.ENVIRONMENT, writable=True),
-        Mount(folder / "requirements.txt", _REQUIREMENTS),
+        *files,
         Mount(Path(uv.find_uv_bin()), _UV),
     ]
     for path in installer.local_paths(settings, folder.parents[1]):
@@ -145,8 +147,8 @@ def _script(python: Interpreter, with_uv: bool, uv_options: list[str]) -> str:
     if with_uv:
         install = f"{_UV} pip install {' '.join(uv_options)} --python {venv}/bin/python"
         create = f"{_UV} venv -q --allow-existing --python {base} {venv}"
-        return f"{create} && {install} -r {_REQUIREMENTS}"
+        return f"{create} && {install} -r {REQUIREMENTS}"
     install = f"{venv}/bin/python -m pip install --no-cache-dir --no-compile"
     # The pip that comes with an old Python does not know today's wheel tags.
-    upgrade = f"test ! -s {_REQUIREMENTS} && exit; {install} -q --upgrade pip wheel"
-    return f"{base} -m venv {venv} || exit; {upgrade}; {install} -r {_REQUIREMENTS}"
+    upgrade = f"test ! -s {REQUIREMENTS} && exit; {install} -q --upgrade pip wheel"
+    return f"{base} -m venv {venv} || exit; {upgrade}; {install} -r {REQUIREMENTS}"

@@ -95,18 +95,18 @@ class Opener:
             sandbox.close()
 
 
-def wheel_files(name, files):
-    info = f"{name}-1.0.dist-info"
+def wheel_files(name, files, version="1.0"):
+    info = f"{name}-{version}.dist-info"
     files = {
         **files,
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n",
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
     record = "".join(f"{path},,\n" for path in [*files, f"{info}/RECORD"])
     return {**files, f"{info}/RECORD": record}
 
 
-def write_wheel(folder, name, files):
-    with zipfile.ZipFile(folder / f"{name}-1.0-py3-none-any.whl", "w") as wheel:
-        for path, text in wheel_files(name, files).items():
+def write_wheel(folder, name, files, version="1.0"):
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
+        for path, text in wheel_files(name, files, version).items():
             wheel.writestr(path, text)

@@ -15,7 +15,9 @@ def pins(folders: list[str]) -> list[str]:
     """From the names of the metadata folders, which are NAME-VERSION."""
     names = [os.path.splitext(name) for folder in folders for name in os.listdir(folder)]
     parts = [stem.split("-") for stem, kind in names if kind in (".dist-info", ".egg-info")]
-    return sorted({f"{p[0].lower().replace('_', '-')}=={p[1]}" for p in parts if len(p) > 1})
+    # Where two folders have a package, the first is the one that is imported.
+    versions = {p[0].lower().replace("_", "-"): p[1] for p in reversed(parts) if len(p) > 1}
+    return sorted(f"{name}=={version}" for name, version in versions.items())
 
 
 def matches(folders: list[str], pattern: str) -> list[str]:

@@ -82,7 +82,7 @@ def test_the_base_from_settings_is_rebuilt_when_pruned(backend, engine, home, mo
     engine.api.remove_image(image)
     backend.prepare(task(home.path), print)
     assert engine.api.images(image)
-    sandboxes.discard(*home.environments.iterdir())
+    sandboxes.forget(*home.environments.iterdir())
     assert not engine.api.images(image)
 
 

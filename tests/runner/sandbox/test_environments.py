@@ -88,9 +88,22 @@ def test_the_remains_of_a_crash_are_replaced(opener, wheels, tmp_path):
         0,
         False,
     )
-    sandbox.close()
-    sandboxes.discard(folder)
-    assert not folder.exists()
+
+
+def test_a_forgotten_environment_comes_back_with_the_same_versions(backend, wheels, tmp_path):
+    write_wheel(wheels, "moving", {"moving.py": ""})
+    wanted = task(tmp_path, pip=["moving"])
+    folder = Path(backend.prepare(wanted, print))
+    sandboxes.forget(folder)
+    assert {file.name for file in folder.iterdir()} == {"lock", "pins.txt"}
+    write_wheel(wheels, "moving", {"moving.py": ""}, version="2.0")
+    assert "moving==1.0" in environments.pins(backend.prepare(wanted, print))
+    sandboxes.forget(folder)
+    (wheels / "moving-1.0-py3-none-any.whl").unlink()
+    with pytest.raises(BadInput, match="Delete that file"):
+        backend.prepare(wanted, print)
+    (folder / "pins.txt").unlink()
+    assert "moving==2.0" in environments.pins(backend.prepare(wanted, print))
 
 
 def test_install_code_sees_no_store_and_no_keys(

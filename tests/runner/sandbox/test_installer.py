@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from runner.sandbox import installer
 from runner.sandbox.buildlog import BuildLog
+from runner.sandbox.inside import finish
 from tasks.errors import BadInput, InfrastructureError
 
 
@@ -52,3 +53,9 @@ def test_lines_are_bounded_and_do_not_depend_on_how_output_was_cut(pieces):
     BuildLog(at_once.append).feed(b"".join(pieces))
     assert in_pieces == at_once
     assert all(len(line) < 2100 for line in at_once)
+
+
+def test_a_package_in_two_folders_has_the_pin_of_the_first(tmp_path):
+    for name in ("a/Some_Lib-2.0.dist-info", "b/some_lib-1.0.egg-info", "b/six-1.16.0.egg-info"):
+        (tmp_path / name).mkdir(parents=True)
+    assert finish.pins([tmp_path / "a", tmp_path / "b"]) == ["six==1.16.0", "some-lib==2.0"]
