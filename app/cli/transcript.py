@@ -1,7 +1,6 @@
 """`assay transcript`"""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -35,7 +34,7 @@ def command(file: Path, full: bool) -> None:
 
 
 def _as_json(transcript: Transcript) -> object:
-    value = {
+    return {
         "format": transcript.format,
         "tool_calls": transcript.tool_calls,
         "tools": transcript.tools,
@@ -43,10 +42,8 @@ def _as_json(transcript: Transcript) -> object:
         "cost": transcript.cost,
         "unknown": transcript.unknown,
         "gaps": transcript.gaps,
-        "steps": [asdict(step) for step in transcript.steps],
+        "steps": [vars(step) | {"edits": list(map(vars, step.edits))} for step in transcript.steps],
     }
-    # A call's arguments may hold NaN or Infinity, which strict JSON has no way to write.
-    return json.loads(json.dumps(value), parse_constant=str)
 
 
 def _row(step: Step) -> tuple[int, str, str]:

@@ -1,6 +1,5 @@
 """Harbor's Agent Trajectory Interchange Format."""
 
-import json
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -97,7 +96,7 @@ def _read_step(step: Record, transcript: Transcript) -> None:
 def _calls_in_prose(message: str) -> Iterator[tuple[str, Record]]:
     """What an agent with no tools asked for: as JSON, or in either of two kinds of tags."""
     with suppress(ValueError, RecursionError):
-        plan, _ = json.JSONDecoder(strict=False).raw_decode(message, message.index("{"))
+        plan, _ = loose.DECODER.raw_decode(message, message.index("{"))
         for command in loose.records(plan.get("commands")):
             yield "bash_command", command
     for tag in loose.between(message, "<keystrokes", "</keystrokes>"):

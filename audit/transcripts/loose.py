@@ -8,6 +8,14 @@ from typing import Any
 Record = dict[str, Any]
 
 
+def _finite(text: str) -> float | str:
+    return float(text) if math.isfinite(float(text)) else text
+
+
+DECODER = json.JSONDecoder(parse_constant=str, parse_float=_finite, strict=False)
+"""NaN and infinity stay text, so that what was read can be written as strict JSON."""
+
+
 def record(value: object) -> Record:
     return value if isinstance(value, dict) else {}
 
@@ -33,9 +41,7 @@ def integer(value: object) -> int | None:
 
 
 def number(value: object) -> float | None:
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return integer(value)
+    return value if isinstance(value, float) else integer(value)
 
 
 def total(counts: object, *names: str) -> int:
@@ -61,7 +67,7 @@ def parsed(value: object) -> object:
     if not isinstance(value, str):
         return value
     try:
-        return json.loads(value)
+        return DECODER.decode(value)
     except (ValueError, RecursionError):
         return value
 

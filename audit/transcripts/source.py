@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import json
 import re
 import zlib
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from typing import IO, Any, cast
 
 import zstandard
 
+from audit.transcripts.loose import DECODER
 from tasks.errors import BadInput
 
 MAX_RECORD = 256 * 2**20
@@ -39,7 +39,9 @@ class Source:
             if not line.strip():
                 continue
             try:
-                yield number, _shallow(json.loads(line.lstrip("\ufeff")))
+                value = DECODER.decode(line.lstrip("\ufeff"))
+                may_be_deep = line.count("[") + line.count("{") > MAX_DEPTH
+                yield number, _shallow(value) if may_be_deep else value
             except (ValueError, RecursionError):
                 if line.endswith("\n"):
                     damaged += 1
@@ -121,7 +123,6 @@ class _Scanner:
         self._name = name
         self._text = ""
         self._at = 0
-        self._decode = json.JSONDecoder().raw_decode
 
     def members(self) -> Iterator[tuple[str, Any]]:
         for _ in self._between("{", "}"):
@@ -161,7 +162,7 @@ class _Scanner:
         self.peek()
         while True:
             try:
-                value, end = self._decode(self._text, self._at)
+                value, end = DECODER.raw_decode(self._text, self._at)
             except ValueError:
                 if self._read_more():
                     continue
