@@ -257,8 +257,8 @@ class TaskConfig(Section):
 def _with_implied_sections(given: dict[str, Any]) -> dict[str, Any]:
     """A check or rubric task has nothing to train, and its kind fixes its metric."""
     kind = given.get("kind", "improve")
-    for section in ("check", "rubric"):
-        if given.get(section) and kind != section:
+    for section, unset in (("check", None), ("rubric", Rubric().model_dump())):
+        if given.get(section, unset) != unset and kind != section:
             raise ValueError(f'has [{section}], but its kind is {kind!r}. Set kind = "{section}".')
     if kind not in ("check", "rubric"):
         return given
