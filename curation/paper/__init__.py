@@ -1,0 +1,1 @@
+"""Reads the results that a paper or a README claims."""
