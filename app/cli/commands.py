@@ -7,6 +7,8 @@ COMMANDS: dict[str, str] = {
     "demo": "Run the whole pipeline on a built-in task.",
     "doctor": "Check this machine, and name each mend.",
     "task": "Add, curate, verify and inspect tasks.",
+    "catalog": "Load and search the Papers With Code archive.",
+    "paper": "Read the results that a paper claims.",
     "run": "Run an agent on a task, then score and audit it.",
     "runs": "List, inspect, stop and wait for runs.",
     "campaign": "Start and steer many runs from one file.",

@@ -1,0 +1,1 @@
+"""Papers With Code: its archive, searched offline, and the live services."""
