@@ -3,8 +3,11 @@ from pathlib import Path
 import click
 
 from app.cli.output import json_option, progress, show
+from curation.draft import Draft
 from curation.scan.findings import ScanReport
 from curation.scan.reviewing import find_folder, review
+from curation.steps.data import record_scan
+from runner.home import Home
 
 
 @click.command("scan")
@@ -26,14 +29,17 @@ def command(
 
     Takes a task folder, a draft or a stored task. Exits 1 if a leak is left.
     """
+    folder = find_folder(task, to_edit=fix or bool(accept))
     report = review(
-        find_folder(task, to_edit=fix or bool(accept)),
+        folder,
         fix=fix,
         accepted=accept,
         reason=reason,
         site_packages=site_packages or None,
         progress=progress,
     )
+    if (draft := Draft.find(Home.find(), task)) and draft.folder == folder:
+        record_scan(draft, report)
     show(report.model_dump(), describe_scan(report))
     if report.leaks:
         raise SystemExit(1)

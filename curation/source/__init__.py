@@ -1,0 +1,1 @@
+"""Brings in a repository at one commit, and keeps track of the repairs to it."""

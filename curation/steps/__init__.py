@@ -1,0 +1,1 @@
+"""The seven steps on a draft. A command and the wizard call the same function for each."""
