@@ -15,6 +15,7 @@ from app.tui.frame.bars import TextField
 from app.tui.frame.dialogs import Choice, Dialog, Form, Notice
 from app.tui.frame.view import View
 from app.tui.widgets.pane import Pane
+from app.tui.wizard.view import PAGES, WizardView
 
 for module in pkgutil.walk_packages(app.tui.__path__, "app.tui."):
     importlib.import_module(module.name)
@@ -37,9 +38,11 @@ def clashes(actions):
 
 
 OWNERS = [Assay, Choice, *family(View), *family(Dialog), *family(Pane), *family(TextField)]
+OWNERS += PAGES
 TOGETHER = [
     *((view, Assay, *family(Pane)) for view in family(View)),
     *((dialog, Pane) for dialog in family(Notice)),
+    *((WizardView, page, Assay, Pane) for page in PAGES),
     (Form, Choice),
     *((owner,) for owner in family(Dialog) + family(TextField)),
 ]

@@ -1,0 +1,1 @@
+"""The wizard that leads a maintainer through the seven steps of curation."""
