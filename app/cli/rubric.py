@@ -155,7 +155,7 @@ def _show(root: Node, *, tree: bool = False, **spent: float | None) -> None:
         ]
     )
     if tree:
-        value["tree"] = rolled_up(root).model_dump(exclude={"judge_metadata"})
+        value["tree"] = rolled_up(root).model_dump()
         listing = table(("grade", "weight", "id", "requirement"), map(_row, root.walk()))
         summary = f"{listing}\n\n{summary}"
     show(value, summary)

@@ -13,6 +13,7 @@ from audit.model import Model, ModelFailure, Shape, ask, total_cost
 from audit.rubrics.grades import save_grades
 from audit.rubrics.submission import LOG, SCRIPT, Submission, excerpt
 from audit.rubrics.tree import Node, load_rubric
+from audit.transcripts import loose
 from audit.transcripts.clip import clip
 from tasks.errors import BadInput
 
@@ -65,9 +66,12 @@ class Grader:
     def grade_into(self, rubric: Node, file: Path) -> None:
         """Where `file` has grades of the same submission, only its unknown leaves are judged."""
         graded_for = {"judge": self.judge.name, "submission": self.submission.digest(file)}
+        spent: float | None = 0.0
         if file.exists():
             earlier = load_rubric(file)
-            if earlier.judge_metadata != graded_for or _outline(earlier) != _outline(rubric):
+            record = loose.record(earlier.judge_metadata)
+            spent = loose.number(record.get("cost"))
+            if not graded_for.items() <= record.items() or _outline(earlier) != _outline(rubric):
                 raise BadInput(
                     f"{file} is from another rubric, submission or judge. Write to another file."
                 )
@@ -75,7 +79,8 @@ class Grader:
         else:
             file.parent.mkdir(parents=True, exist_ok=True)
             graded = self.grade(rubric)
-        save_grades(file, graded.model_copy(update={"judge_metadata": graded_for}))
+        record = {**graded_for, "cost": total_cost([spent, self.cost])}
+        save_grades(file, graded.model_copy(update={"judge_metadata": record}))
 
     def _finish(self, root: Node) -> Node:
         leaves = [(above, node) for above, node in root.walk() if not node.sub_tasks]

@@ -107,6 +107,7 @@ def test_a_retry_asks_only_about_the_unknown_leaves(server, folder, tmp_path, ho
     printed, error = run(*arguments)
     assert (printed["score"], printed["cost"], error) == (0.625, pytest.approx(0.0045), None)
     assert [asked_about(request) for request in server.requests] == ["agrees"]
+    assert printed["tree"]["judge_metadata"]["cost"] == pytest.approx(4 * 0.0045)
     (folder / "main.py").write_text("other code")
     assert "another rubric, submission or judge" in str(run(*arguments)[1])
 
@@ -126,6 +127,12 @@ def test_each_leaf_gets_the_files_that_matter(server, folder, tmp_path):
     assert "results.csv" not in prompts["code"] and "planted.csv" not in prompts["agrees"]
     assert "results.csv, written by the reproduction" in prompts["agrees"]
     assert "the log" in prompts["ran"] and "the paper's text" in server.requests[0].system
+
+
+def test_without_a_script_only_code_can_pass(server, folder, tmp_path):
+    (folder / "reproduce.sh").unlink()
+    graded = Grader(server.model(), Submission(folder, folder)).grade(Node(**RUBRIC))
+    assert [node.passed for node in graded.leaves()] == [True, False, False]
 
 
 def test_results_fail_where_the_reproduction_wrote_nothing(server, folder):

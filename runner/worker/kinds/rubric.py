@@ -1,6 +1,7 @@
 """`reproduce.sh` runs on the agent's work, and then a judge grades the files that it left."""
 
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from audit.judge.paper import paper_text
@@ -11,6 +12,7 @@ from audit.rubrics.submission import Submission
 from audit.rubrics.totals import total
 from audit.rubrics.tree import Node, code_only, load_rubric
 from audit.transcripts import steps_from_journal
+from audit.work.tree import MAX_FILES
 from runner import journal
 from runner.files import remove_tree
 from runner.worker.copying import Copy, TooLarge
@@ -23,6 +25,7 @@ from tasks.errors import InfrastructureError
 from tasks.folder import Task
 from tasks.kinds import RUBRIC
 from tasks.scoring import Score
+from tasks.tree import walk
 
 SCORED_AFTER_FAULT = True
 
@@ -51,6 +54,8 @@ def third_stage(outcome: Outcome) -> Score:
     task, folder, judge = outcome.task, outcome.folder, outcome.judge
     if judge is None:
         raise InfrastructureError("A rubric task needs a judge. Set ASSAY_JUDGE_MODEL.")
+    if any(islice(walk(folder.output), MAX_FILES, None)):
+        return Score(None, f"the reproduction left more than {MAX_FILES:,} files")
     submission = Submission(folder.output, outcome.snapshot, _write_log(folder))
     Grader(judge, submission, _paper(task, judge)).grade_into(rubric_of(task), folder.grades)
     return graded_score(task, folder)
