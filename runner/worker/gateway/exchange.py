@@ -36,7 +36,8 @@ class Exchange:
         self._provider = provider
         self._client = client
         self._hide_usage = hide_usage
-        self._number = books.recorder.request(asked)
+        self._answered = threading.Event()
+        self._number = books.recorder.request(asked, self._answered)
         self._size = 0
         self._has_content = False
         self._lock = threading.RLock()
@@ -158,6 +159,7 @@ class Exchange:
             if self._unsettled is None:
                 return
             self._unsettled = None
+            self._answered.set()
             self._books.recorder.response(self._asked, self._number.result(), status, body)
             if billed:
                 self._books.charge(loose.string(body.get("model")), self._counts(body, whole))

@@ -26,7 +26,8 @@ _LOCAL_TOOL = re.compile(
     r"function|custom|namespace|local_shell|apply_patch|tool_search|tool_reference"
     r"|(bash|text_editor|memory|wait|tool_search_tool_(regex|bm25))(_\d{8})?"
 )
-_LINKS = ("image_url", "audio_url", "video_url", "file_url", "document_url", "server_url")
+_LINKS = ("image_url", "audio_url", "video_url", "file_url", "document_url", "input_audio")
+_TELLING = {"tools", "definition", "file_id", "file_data", "source", *_LINKS}
 # The model's own words and JSON schemas, which the provider never acts on.
 _INERT = {"input", "arguments", "input_schema", "parameters", "input_examples", "citations"}
 
@@ -76,24 +77,23 @@ def _no_web(way: str) -> Refusal:
 
 
 def _blocks(body: Record) -> Iterator[Record]:
-    """The body, and every object in it that the provider reads as structure."""
+    """The body, and each object in it that could name a tool or a source."""
     yield body
     waiting = [body.get(name) for name in ("system", "instructions", "messages", "input", "tools")]
     while waiting:
         value = waiting.pop()
-        if isinstance(value, list):
-            waiting.extend(value)
-        elif isinstance(value, dict):
-            yield value
+        if type(value) is list:
+            waiting += value
+        elif type(value) is dict:
+            if not _TELLING.isdisjoint(value):
+                yield value
             for name, inner in value.items():
-                if not isinstance(inner, str) and name not in _INERT:
+                if type(inner) is not str and name not in _INERT:
                     waiting.append(inner)
 
 
 def _tools(block: Record) -> list[Record]:
     """Tools can also be declared in a namespace, or in the middle of a conversation."""
-    if "tools" not in block and "definition" not in block:
-        return []
     return loose.records([*loose.items(block.get("tools")), block.get("definition")])
 
 
@@ -101,11 +101,12 @@ def _way_out(block: Record) -> str | None:
     for tool in _tools(block):
         if not _runs_in_the_sandbox(tool):
             return f"the provider's tool {tool.get('type')!r:.60}"
+    source = loose.record(block.get("source"))
     if block.get("file_id"):
         return "a file that the provider keeps"
-    if block.get("type") == "url":
+    if source.get("type") == "url" or source.get("url"):
         return "a URL as a source"
-    for name in (*_LINKS, "input_audio"):
+    for name in _LINKS:
         if name in block and _is_link(block[name]):
             return "a URL as a source"
     if "://" in loose.string(block.get("file_data"))[:20]:

@@ -5,6 +5,7 @@ A call's result is what the agent sent back to the model.
 """
 
 import re
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -27,6 +28,7 @@ _EXIT_CODE = re.compile(
 # What Claude Code and Codex add to each prompt for themselves. The request's record has it.
 _BOILERPLATE = ("<system-reminder>", "<environment_context>")
 _KEPT_OF_A_REPLY = ("id", "model", "status", "stop_reason", "usage", "error")
+_HEAD_START = 0.05
 _MOST_OPEN_CALLS = 1_000
 _MOST_REFUSALS = 100
 
@@ -56,8 +58,9 @@ class ExchangeRecorder:
         self._prompts: deque[int] = deque(maxlen=64)
         self._refusals = count(1)
 
-    def request(self, asked: Asked) -> Future[int]:
-        """Gives the request's number, once it is written."""
+    def request(self, asked: Asked, answered: threading.Event) -> Future[int]:
+        """Gives the request's number. It keeps out of the way while the request is being sent."""
+        self._writer.submit(answered.wait, _HEAD_START)
         return self._writer.submit(self._request, asked)
 
     def response(self, asked: Asked, number: int, status: int, body: Record) -> None:
