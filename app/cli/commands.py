@@ -14,6 +14,7 @@ COMMANDS: dict[str, str] = {
     "campaign": "Start and steer many runs from one file.",
     "alerts": "List what needs an operator's attention.",
     "review": "Triage flagged runs.",
+    "gc": "Free environments and old weights.",
     "backup": "Copy the store, the tasks and the runs.",
     "transcript": "Read an agent's transcript, from any supported program.",
     "rubric": "Grade, roll up and overrule rubrics, and measure a judge.",

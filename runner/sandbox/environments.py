@@ -51,7 +51,7 @@ def cached(
     folder = environments.resolve() / digest.hexdigest()[:24]
     try:
         with locked(folder, log):
-            if not (_is_whole(folder) and is_usable(str(folder))):
+            if not (is_whole(folder) and is_usable(str(folder))):
                 _rebuild(folder, definition, build)
             os.utime(folder)
     except OSError as error:
@@ -96,7 +96,7 @@ def _keep_pins(folder: Path) -> None:
     (folder / "unfinished").rename(folder / _PINS)
 
 
-def _is_whole(folder: Path) -> bool:
+def is_whole(folder: Path) -> bool:
     try:
         return bool(record(str(folder)))
     except InfrastructureError:
@@ -132,7 +132,7 @@ def record(environment: str) -> dict[str, object]:
 
 
 def image(folder: Path) -> str | None:
-    facts = record(str(folder)) if _is_whole(folder) else {}
+    facts = record(str(folder)) if is_whole(folder) else {}
     return str(facts["image"]) if "image" in facts else None
 
 
