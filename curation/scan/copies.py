@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -158,17 +159,14 @@ class Matcher:
 
     def finish(self) -> None:
         """Pairs each list with the tables of its length, as with X.npy and y.npy."""
-        found = {hit.place for hit in self.hits if hit.what in ("labels", "shared_rows")}
+        shared = {hit.place for hit in self.hits if hit.what == "shared_rows"}
         for length, joins in self._joins.items():
-            for place, name, values in self._lists.get(length, ()):
-                for other, join in joins if place not in found else ():
-                    if (place.via == "package") != (other.via == "package"):
-                        continue
-                    if (hit := self._judge(place, name, join, values)) and hit.what == "labels":
-                        how = hit.how if other == place else f"{hit.how}, in step with {other}"
-                        self.hits.append(Hit(place, "labels", hit.rows, how))
-                        found.add(place)
-                        break
+            for (place, name, values), (other, join) in product(self._lists.get(length, ()), joins):
+                if place in shared or (place.via == "package") != (other.via == "package"):
+                    continue
+                if (hit := self._judge(place, name, join, values)) and hit.what == "labels":
+                    how = hit.how if other == place else f"{hit.how}, in step with {other}"
+                    self.hits.append(Hit(place, "labels", hit.rows, how))
 
 
 def _is_label_name(name: str) -> bool:

@@ -134,7 +134,7 @@ class Joiner:
         return Join(rows, places[found[matched]], "inputs", used, len(pairs) == len(self._columns))
 
     def _identifying(self, pairs: Pairs, ours: Keys, theirs: Keys, total: int) -> Values:
-        surprise = np.sum([self._surprise_of(name) for name, _ in pairs], axis=0)
+        surprise = sum(self._surprise_of(name).astype(np.float32) for name, _ in pairs)
         codes = codes_of(np.concatenate([ours, theirs]))
         is_rare = np.bincount(codes)[codes[: len(ours)]] <= 8
         telling: Values = (surprise >= math.log(total / _COINCIDENCE)) & is_rare
@@ -169,12 +169,9 @@ class Joiner:
         return keys
 
     def _surprise_of(self, name: str) -> Values:
-        if name in self._surprise:
-            return self._surprise[name]
-        surprise = _surprise(self._columns[name], self._keys_of(name))
-        if len(self._surprise) < 200:
-            self._surprise[name] = surprise
-        return surprise
+        if name not in self._surprise:
+            self._surprise[name] = _surprise(self._columns[name], self._keys_of(name))
+        return self._surprise[name]
 
     def is_an_input(self, join: Join, values: Values) -> bool:
         """Whether these values, one for each joined row, are a column of the test inputs."""
@@ -222,7 +219,7 @@ def _surprise(values: Values, keys: Keys) -> Values:
     once = counts == 1
     if once.mean() > 0.5:  # Most values occur once, so they are rarer than this sample can show.
         surprise = np.where(counts <= 3, np.maximum(surprise, _richness(values)), surprise)
-    result: Values = np.where(is_empty(values), 0, surprise).astype(np.float32)
+    result: Values = np.where(is_empty(values), 0, surprise).astype(np.float16)
     return result
 
 

@@ -16,6 +16,7 @@ MAX_PICKLE = 96 * 2**20
 MAX_OBJECTS = 3_000_000
 MAX_JSON = 16 * 2**20
 _MEDIA = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF|II\*\0|MM\0\*|OggS|fLaC|ID3|....ftyp", re.S)
+_GIT_INDEXES = (b"\xfftOc", b"RIDX", b"DIRC", b"CGPH", b"BITM", b"MIDX")
 _PICKLE = re.compile(rb"\x80[\x02-\x05]|\([dl]p\d+\n|c[\w.]+\n\w+\n[pq(]|[\]}]q[\0\1]")
 
 
@@ -64,6 +65,8 @@ class _Reader:
 
     def _by_content(self, blob: Blob) -> None:
         head, to = blob.head, self._to
+        if head.startswith(_GIT_INDEXES):
+            return
         if _MEDIA.match(head):
             to.on_skip(blob.place, "Pictures and sound are compared as files, and not decoded.")
         elif head.startswith(b"PK\x03\x04"):

@@ -13,6 +13,7 @@ MIN_ROWS = 3
 MAX_WIDTH = 4096
 _MAX_DEPTH = 24
 _LIST_ENDS = 64
+_MANY = 200
 
 
 @dataclass(frozen=True)
@@ -117,16 +118,16 @@ def _of_array(array: np.ndarray, name: str) -> Iterator[Sheet]:
 
 def _of_mapping(mapping: dict[Any, Any], name: str, depth: int) -> Iterator[Sheet]:
     items = list(mapping.values())
-    if len(items) >= 8 and _alike(items):
+    are_rows = len(items) >= 8 and _alike(items)
+    if are_rows:
         yield _of_records([{"key": key, **_flat(item)} for key, item in mapping.items()])
-        if len(items) > 200:
-            return
     if len(items) >= 2 and all(isinstance(item, list) and _all_scalar(item) for item in items):
         pairs = [(element, key) for key, item in mapping.items() for element in item]
         if len(pairs) >= MIN_ROWS:  # such as {"cat": [ids], "dog": [ids]}
             yield sheet_of_rows(pairs, ["member", "key"])
     for key, item in mapping.items():
-        yield from sheets_in(item, str(key), depth + 1)
+        if len(items) <= _MANY or (not are_rows and _is_large(item)):
+            yield from sheets_in(item, str(key), depth + 1)
 
 
 def _of_list(items: list[Any], name: str, depth: int) -> Iterator[Sheet]:
@@ -138,8 +139,15 @@ def _of_list(items: list[Any], name: str, depth: int) -> Iterator[Sheet]:
         sheet = _of_records([_flat(item) for item in items])
         sheet.is_named = isinstance(items[0], dict)
         yield sheet
-    for item in items if len(items) <= 200 or not _alike(items) else ():
-        yield from sheets_in(item, name, depth + 1)
+    are_rows = len(items) > _MANY and _alike(items) and not isinstance(items[0], dict)
+    for item in () if are_rows else items:
+        if len(items) <= _MANY or _is_large(item):
+            yield from sheets_in(item, name, depth + 1)
+
+
+def _is_large(item: Any) -> bool:
+    """Among many items, such as a graph's lists of neighbours, only these get a look each."""
+    return (isinstance(item, dict) or _is_sequence(item)) and len(item) > _MANY
 
 
 def _alike(items: list[Any]) -> bool:

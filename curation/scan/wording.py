@@ -16,45 +16,50 @@ _GRAVITY = {"shared_rows": 3, "labels": 2, "predictions": 1, "inputs": 0}
 
 
 def findings_of(search: Search) -> Iterator[tuple[Level, Finding]]:
-    """One for each file: the gravest."""
-    found: dict[Place, tuple[Level, Finding]] = {}
-    for number, matcher in reversed(list(enumerate(search.matchers))):
-        for hit in sorted(matcher.hits, key=lambda hit: (_GRAVITY[hit.what], hit.rows)):
-            if hit.what != "inputs" or hit.place not in found:
-                found[hit.place] = _describe(hit, len(matcher.hidden.ids), is_spare=number > 0)
+    """One for each file, and for each git history: the gravest."""
+    hits = [(hit, matcher) for matcher in search.matchers for hit in matcher.hits]
+    hits.sort(key=lambda pair: (_GRAVITY[pair[0].what], pair[0].rows / len(pair[1].hidden.ids)))
+    found = [
+        _describe(hit, len(matcher.hidden.ids), is_spare=matcher is not search.matchers[0])
+        for hit, matcher in hits
+    ]
     for place, name in search.twins:
-        why = f"It is a byte-for-byte copy of {name}."
-        found[place] = (
-            "leak",
-            Finding(kind=_kind(place), where=str(place), why=why, fix=_fix(place)),
-        )
-    yield from found.values()
+        found.append(("leak", _finding(place, _kind(place), f"is a byte-for-byte copy of {name}")))
+    yield from {finding.where: (level, finding) for level, finding in found}.values()
+
+
+def _finding(place: Place, kind: Kind, what: str) -> Finding:
+    where, subject = str(place), "It"
+    if history := _history(place):
+        name = place.inner[0] if place.inner else "".join(place.path.split("/")[-2:])[:12]
+        where, subject = history, f"The object {name}"
+    return Finding(kind=kind, where=where, why=f"{subject} {what}.", fix=_fix(place))
+
+
+def _history(place: Place) -> str | None:
+    match = re.match(r"(.*\.git)/objects/", place.path)
+    return match[1] if match and place.via != "package" else None
 
 
 def _describe(hit: Hit, count: int, is_spare: bool) -> tuple[Level, Finding]:
-    place, share = (
-        hit.place,
-        f"{hit.rows:,} of the {count:,} {'spare' if is_spare else 'test'} rows",
-    )
-    level: Level = "leak"
-    kind, fix = _kind(place), _fix(place)
-    if hit.what == "shared_rows":
-        kind, why, fix = "shared_rows", f"{share} {hit.how}.", None
-        level = "leak" if hit.rows >= min(10, count / 100) else "warning"
-        if hit.row_ids and place.path.endswith(".csv") and not place.inner:
-            summary = f"Drop those rows from {place.path}."
-            fix = Fix(action="drop_rows", path=place.path, names=hit.row_ids, summary=summary)
-    elif hit.what == "inputs":
-        level, kind = "warning", "test_inputs"
-        why = f"It has the inputs of {share}, which the work stage should not see."
-    elif hit.what == "predictions":
-        kind = "predictions" if place.via is None else kind
-        why = f"It has guesses far better than chance for {share}: {hit.how}."
-    else:
-        why = f"It has the labels of {share}: {hit.how}."
-    if is_spare:
-        kind = "spare_labels"
-    return level, Finding(kind=kind, where=str(place), why=why, fix=fix)
+    place = hit.place
+    share = f"{hit.rows:,} of the {count:,} {'spare' if is_spare else 'test'} rows"
+    kind = "spare_labels" if is_spare and place.via != "git_history" else _kind(place)
+    if hit.what == "inputs":
+        what = f"has the inputs of {share}, which the work stage should not see"
+        return "warning", _finding(place, "test_inputs", what)
+    if hit.what == "predictions":
+        what = f"has guesses far better than chance for {share}: {hit.how}"
+        return "leak", _finding(place, "predictions" if kind == "copy" else kind, what)
+    if hit.what == "labels":
+        return "leak", _finding(place, kind, f"has the labels of {share}: {hit.how}")
+    fix = None
+    if hit.row_ids and place.path.endswith(".csv") and not place.inner:
+        summary = f"Drop those rows from {place.path}."
+        fix = Fix(action="drop_rows", path=place.path, names=hit.row_ids, summary=summary)
+    kind = "spare_labels" if is_spare else "shared_rows"
+    finding = Finding(kind=kind, where=str(place), why=f"{share} {hit.how}.", fix=fix)
+    return "leak" if hit.rows >= min(10, count / 100) else "warning", finding
 
 
 def _kind(place: Place) -> Kind:
@@ -70,8 +75,7 @@ def _fix(place: Place) -> Fix | None:
     if place.via == "package":
         summary = f"Add {path} to environment.remove in task.toml."
         return Fix(action="remove_from_environment", path=glob.escape(path), summary=summary)
-    if "/.git/" in path:
-        history = path[: path.index("/.git/") + 5]
+    if history := _history(place):
         return Fix(action="remove", names=[history], summary=f"Remove the history, {history}.")
     if (
         place.via == "notebook"
