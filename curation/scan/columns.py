@@ -4,6 +4,9 @@ An honest task may have one strong feature, so only a nearly flawless one is a l
 count too where they have the column: they make luck on a small test set much less likely.
 """
 
+import itertools
+import math
+from statistics import NormalDist
 from collections.abc import Callable, Iterator
 from typing import Literal
 
@@ -73,9 +76,8 @@ def judge(
     ):
         return None
     if not known:
-        needed = 60 if test.how == "thresholds" and not _is_tight(labels, values) else 14
         flawless = test.how != "lookup" and _is_flawless(test, labels, values)
-        return _level(test, flawless and test.evidence >= needed)
+        return _level(test, flawless and test.evidence >= 14)
     all_labels = Labels(
         np.concatenate([labels.values, *(each.values[: len(c)][:_MAX_ROWS] for each, c in known)]),
         labels.are_classes,
@@ -84,8 +86,7 @@ def judge(
     pooled = agreement(all_labels, all_values)
     if pooled.how == "lookup":
         return _by_train(values, all_labels, all_values, pooled)
-    needed = 60 if pooled.how == "thresholds" and not _is_tight(all_labels, all_values) else 20
-    if _is_flawless(pooled, all_labels, all_values) and pooled.evidence >= needed:
+    if _is_flawless(pooled, all_labels, all_values) and pooled.evidence >= 20:
         return "leak", test
     only_in_test = pooled.strength < 0.7 and test.how != "lookup" and test.evidence >= 20
     return _level(test, only_in_test and _is_flawless(test, labels, values))
@@ -115,17 +116,29 @@ def _by_train(
 
 
 def _is_flawless(found: Agreement, labels: Labels, values: Values) -> bool:
-    if found.how == "thresholds" and found.strength >= 0.95 and _is_tight(labels, values):
-        return True
-    return found.strength >= _FLAWLESS[found.how]
-
-
-def _is_tight(labels: Labels, values: Values) -> bool:
-    """Whether the values are little more than the class with some noise on it."""
+    if found.how != "thresholds":
+        return found.strength >= _FLAWLESS[found.how]
     numbers = np.nan_to_num(values.astype(np.float64))
-    means = np.bincount(labels.codes, numbers) / labels.counts
-    within = float((numbers - means[labels.codes]).std())
-    return bool(within * 9 < np.diff(np.sort(means)).min())
+    classes = sorted((numbers[labels.codes == c] for c in range(len(labels.counts))), key=np.mean)
+    return (found.strength >= 0.95 and _are_tight(classes)) or (
+        found.strength >= _FLAWLESS["thresholds"] and _have_hard_edges(classes)
+    )
+
+
+def _are_tight(classes: list[Values]) -> bool:
+    """Whether the values are little more than the class with some noise on it."""
+    within = np.concatenate([members - members.mean() for members in classes]).std()
+    return bool(within * 7 < np.diff([members.mean() for members in classes]).min())
+
+
+def _have_hard_edges(classes: list[Values]) -> bool:
+    """Honest classes have tails that miss each other by luck. A label cut by a rule has none."""
+    evidence = 0.0
+    for low, high in itertools.pairwise(classes):
+        for members in (low, -high):
+            reach = (members.max() - members.mean()) / (members.std() or 1)
+            evidence -= len(members) * math.log(NormalDist().cdf(reach)) + 1
+    return evidence >= 7
 
 
 def _class_marked_by_gaps(labels: Labels, values: Values) -> str | None:

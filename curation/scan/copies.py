@@ -110,6 +110,8 @@ class Matcher:
         what = _verdict(found, 5.0 if exact else 12.0, f"{place} {name}")
         if what is None or self.joiner.is_an_input(join, chosen):
             return None
+        if found.how in ("scaled", "thresholds") and _counts_rows(chosen):
+            return None
         return Hit(place, what, rows, f"joined by {join.by}, {name} {_reading(found)}")
 
     def _on_list(self, place: Place, sheet: Sheet, name: str, values: Values) -> None:
@@ -167,6 +169,12 @@ class Matcher:
                 if (hit := self._judge(place, name, join, values)) and hit.what == "labels":
                     how = hit.how if other == place else f"{hit.how}, in step with {other}"
                     self.hits.append(Hit(place, "labels", hit.rows, how))
+
+
+def _counts_rows(values: Values) -> bool:
+    """A counter follows labels that are sorted or have a trend, and is no copy of them."""
+    numbers = values[np.isfinite(values)]
+    return bool((numbers == np.round(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
 
 
 def _is_label_name(name: str) -> bool:

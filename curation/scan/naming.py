@@ -47,7 +47,7 @@ def only_names_rows(name: str, cells: list[str]) -> bool:
         if max(numbers) - min(numbers) < len(cells):
             return True
     stems = {re.sub(r"\d+$", "", cell) for cell in cells}
-    numbered = len(stems) == 1 and stems.pop()[:1].isalpha()
+    numbered = len(stems) == 1 and re.fullmatch(r"[^\W\d]\S*", stems.pop()) is not None
     return numbered or _ID_NAME.search(name) is not None
 
 

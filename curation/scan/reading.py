@@ -99,6 +99,8 @@ class _Reader:
             to.on_skip(blob.place, "Its format is unknown. Only its raw bytes were searched.")
         elif blob.is_whole:
             self._text(blob.place, content)
+            for data in text.embedded(content) if blob.place.via != "package" else ():
+                self.read(blob.member(blob.place, io.BytesIO(data)))
         else:
             self._long_text(blob, content)
 

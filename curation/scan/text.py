@@ -1,5 +1,6 @@
 """Tables, lists and notebooks in text, read leniently: a misread costs the scan nothing."""
 
+import base64
 import csv
 import json
 import re
@@ -14,6 +15,9 @@ from tasks.tables.decoding import unicode_encoding
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _BRACKETS = re.compile(r"[\[({]([^\[\](){}]{12,})[\])}]")
 _ELEMENT = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,'"]+)""")
+_SMALL_NUMBERS = re.compile(r"\A\s*(?:[0-9]{1,3}[ ,;\t]+){20,}[0-9]{1,3}\s*\Z")
+_DIGITS = re.compile(r"(?<![\w.])[0-9]{40,}(?![\w.])")
+_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])(?:H4sI|UEsDB|k05VTVBZ|gA[JMSW]|eJ|eN)[A-Za-z0-9+/]{60,}")
 _SAMPLE = 60
 
 
@@ -81,6 +85,10 @@ def sheets_in_text(text: str, known_names: set[str], with_lines: bool) -> Iterat
         elements = ["".join(groups) for groups in _ELEMENT.findall(match[1])]
         if len(elements) >= 10 and (match[1].count(",") * 2 > len(elements) or _figures(elements)):
             yield Sheet(["a list"], [column_of(elements)])
+    for match in _SMALL_NUMBERS.finditer(text):
+        yield Sheet(["a run of numbers"], [column_of(re.findall(r"\d+", match[0]))], tokens=True)
+    for match in _DIGITS.finditer(text):
+        yield Sheet(["a run of digits"], [column_of(list(match[0]))], tokens=True)
     lines = [line for line in re.split(r"\r\n?|\n", text) if line.strip()]
     if lines and lines[0].startswith(("@", "#", "%")):  # ARFF, KEEL and UCR archives
         lines = [line for line in lines if not line.startswith(("@", "%", "# ", "##"))]
@@ -96,6 +104,12 @@ def sheets_in_text(text: str, known_names: set[str], with_lines: bool) -> Iterat
         yield sheet_of_rows([[line] for line in lines])
     if not separator and len({line.split(None, 1)[0] for line in lines}) * 4 <= len(lines):
         yield sheet_of_rows([[*line.split(None, 1), ""][:2] for line in lines])
+
+
+def embedded(text: str) -> Iterator[bytes]:
+    """Archives, arrays and pickles that are written out in base64."""
+    for match in _BASE64.finditer(text):
+        yield base64.b64decode(match[0][: len(match[0]) - (len(match[0]) % 4 == 1)] + "==")
 
 
 def _figures(elements: list[str]) -> bool:

@@ -195,6 +195,11 @@ def times_of(table: Table, name: str) -> np.ndarray:
                 f"{table.at(column, cell)} is not a date or time like the others. "
                 "Write it like 2024-01-31 or 2024-01-31 14:30."
             )
+    if counted == {True} and all(25_000 < (moment or 0) < 75_000 for moment in moments.values()):
+        table.notes.append(
+            f"{name} holds numbers such as {cells[0]}, which may be a spreadsheet's serial dates. "
+            "They give the order and stay as numbers. Call the column date to have them converted."
+        )
     return np.array([moments[cell] for cell in cells], dtype=np.float64)
 
 

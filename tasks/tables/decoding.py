@@ -12,9 +12,18 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_CODE_PAGES = ["cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949"]
-_OTHER_PAGES = ["cp1252", "cp1254", "cp1257", "cp950", "mac_roman", "cp850"]
-_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
+_CODE_PAGES = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("cp932", "gb18030", "cp949", "cp950", "mac_roman", "cp850"),
+)
+_COMMON_LETTERS = {
+    "cp1251": "оеаинтсрвл",
+    "cp1253": "αοιετσνηυρπκ",
+    "cp932": "のにはをたがでてとしれさあるいかなすまっもンースルトイ",
+    "gb18030": "的一是不了在人有我他这个们中来上大为和国地到以说时要就出会可也很好",
+    "cp949": "이다의는에을를하가고지한로기서사은도리자어대인수나시정",
+}
+_WORD = re.compile(rb"[A-Za-z\x80-\xff](?:[A-Za-z\x80-\xff]|(?<=[\x80-\xff])[@-~])*")
 # What text in another code page looks like when it is read as Western European.
 _NOT_WESTERN = re.compile(
     r"[\ufffd¤¦¨¯¸¬ˆ˜ƒ†‡‰‹›Ÿ]"
@@ -71,8 +80,8 @@ def _code_page(data: bytes, place: str) -> str:
     odd = [word for word in words if _NOT_WESTERN.search(word.decode("cp1252", "replace"))]
     if len(odd) * 20 <= len(words) and _reads_as(data, "cp1252"):
         return "cp1252"
-    readable = [page for page in _CODE_PAGES + _OTHER_PAGES if _reads_as(data, page)]
-    if clear := _clear_winner(b" ".join(words), readable):
+    readable = [page for page in _CODE_PAGES if _reads_as(data, page)]
+    if clear := _clear_winner(words, readable):
         return clear
     word = (odd or words)[0][:24]
     readings = {word.decode(page, "replace"): page for page in reversed(readable)}
@@ -98,15 +107,13 @@ def _reads_as(data: bytes, encoding: str) -> bool:
     return True
 
 
-def _clear_winner(sample: bytes, pages: list[str]) -> str | None:
-    """The one code page in which the sample reads like a language, if there is just one."""
-    from charset_normalizer import from_bytes
-
-    if len(sample) < 60 or not pages:
-        return None
-    matches = from_bytes(sample, cp_isolation=pages, threshold=0.1)
-    ranked = sorted(matches, key=lambda match: -match.coherence)
-    if not ranked or ranked[0].encoding not in _CODE_PAGES:
-        return None
-    runner_up = ranked[1].coherence if len(ranked) > 1 else 0.0
-    return ranked[0].encoding if ranked[0].coherence >= runner_up + 0.2 else None
+def _clear_winner(words: list[bytes], pages: list[str]) -> str | None:
+    """The one code page in which the words are full of a language's commonest letters."""
+    sample = b" ".join(words)
+    winners = []
+    for page, common in _COMMON_LETTERS.items():
+        letters = [c for c in sample.decode(page, "replace") if not c.isascii()]
+        share = sum(letter in common for letter in letters) / max(len(letters), 1)
+        if page in pages and len(letters) >= 25 and share >= (0.5 if len(common) < 15 else 0.15):
+            winners.append(page)
+    return winners[0] if len(winners) == 1 else None

@@ -12,6 +12,7 @@ from tasks.errors import BadInput
 from tasks.tables.table import MAX_BYTES, fold, tidy
 
 SAMPLE = 200
+_TITLE_LINES = 10
 # In a tie the comma comes last, since it is also a decimal mark.
 _SEPARATORS = ("\t", ";", "|", ",")
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -105,12 +106,16 @@ def _refuse_open_quote(text: str, source: str, separator: str) -> None:
     reader = csv.reader(
         io.StringIO(unpadded), delimiter=separator, skipinitialspace=True, strict=True
     )
-    line = 1
-    try:
-        for _ in reader:
-            line = reader.line_num + 1
-    except csv.Error:
-        raise BadInput(
-            f"{source}, line {line}: a cell opens a quotation mark and does not end with one. "
-            'Put the whole cell in quotes, and write each quote inside it as "".'
-        ) from None
+    while True:
+        line = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error:
+            lone = unpadded.split("\n", _TITLE_LINES)[min(line, _TITLE_LINES) - 1].rstrip(separator)
+            if reader.line_num == line <= _TITLE_LINES and separator not in lone:
+                continue
+            raise BadInput(
+                f"{source}, line {line}: a cell opens a quotation mark and does not end with one. "
+                'Put the whole cell in quotes, and write each quote inside it as "".'
+            ) from None
