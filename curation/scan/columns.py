@@ -6,8 +6,8 @@ count too where they have the column: they make luck on a small test set much le
 
 import itertools
 import math
-from statistics import NormalDist
 from collections.abc import Callable, Iterator
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np

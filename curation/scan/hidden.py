@@ -256,7 +256,11 @@ def _take_files(folder: Path, task: Path, values: Values, rows: Indices, hidden:
         if stat.S_ISREG(mode):
             name = str(path.relative_to(task))
             files[path.name.lower()] = files[str(path.relative_to(folder)).lower()] = name
-    found = {files[name]: int(row) for name, row in zip(values, rows, strict=True) if name in files}
+    found = {
+        files[name]: int(row)
+        for name, row in zip(map(str.lower, values), rows, strict=True)
+        if name in files
+    }
     hidden.files |= found
     return bool(found)
 

@@ -100,7 +100,7 @@ class Joiner:
     def _by_values(self, sheet: Sheet) -> Pairs:
         if not self.anchors or len(sheet.columns) > 200:
             return []
-        distinct = [np.unique(keys_of(values)) for values in sheet.columns]
+        distinct = [np.unique(keys_of(values, keep_case=True)) for values in sheet.columns]
         pairs = []
         for name in self.anchors:
             shared = [(look_up(self._keys_of(name), keys) >= 0).sum() for keys in distinct]
@@ -118,7 +118,7 @@ class Joiner:
         theirs = np.zeros(len(sheet), np.int64)
         for number, (name, index) in enumerate(ranked, 1):
             ours = combine(ours, self._keys_of(name))
-            theirs = combine(theirs, keys_of(sheet.columns[index][places]))
+            theirs = combine(theirs, keys_of(sheet.columns[index][places], keep_case=True))
             if number & (number - 1) == 0:
                 kept = look_up(theirs, ours) >= 0
                 places, theirs = places[kept], theirs[kept]
@@ -152,7 +152,7 @@ class Joiner:
             if all(name in known.columns for name, _ in pairs):
                 theirs = np.zeros(len(known.rows), np.int64)
                 for name, _ in pairs:
-                    theirs = combine(theirs, keys_of(known.columns[name]))
+                    theirs = combine(theirs, keys_of(known.columns[name], keep_case=True))
                 seen |= np.isin(ours, theirs)
         return seen
 
@@ -163,7 +163,7 @@ class Joiner:
     def _keys_of(self, name: str) -> Keys:
         if name in self._keys:
             return self._keys[name]
-        keys = keys_of(self._columns[name])
+        keys = keys_of(self._columns[name], keep_case=True)
         if len(self._keys) < 64:
             self._keys[name] = keys
         return keys

@@ -46,13 +46,13 @@ def column_of(cells: Sequence[Any]) -> Values:
 def _text(cell: object) -> str:
     if isinstance(cell, bytes):
         cell = cell.decode("utf-8", "replace")
-    text = "" if cell is None else str(cell).strip().lower()
+    text = "" if cell is None else str(cell).strip()
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def number_in(text: str) -> float | None:
     if not text or text[0] not in "0123456789+-." or "_" in text:
-        return _TRUTH.get(text)
+        return _TRUTH.get(text.lower())
     try:
         return float(text.replace(",", "."))
     except ValueError:
@@ -69,23 +69,27 @@ def is_empty(values: Values) -> NDArray[np.bool_]:
     return np.array([is_missing(text) for text in values], dtype=bool)
 
 
-def keys_of(values: Values) -> Keys:
-    """Equal where two values are the same but for spelling, precision or a file's extension."""
+def keys_of(values: Values, keep_case: bool = False) -> Keys:
+    """Equal where two values are the same but for spelling, precision or a file's extension.
+
+    `keep_case` is for inputs, where the case of one word can matter, as in a molecule's SMILES.
+    """
     if is_numeric(values):
         return _number_keys(values)
     distinct = list(dict.fromkeys(values))
-    numbers = [np.nan if is_missing(text) else number_in(_core(text)) for text in distinct]
+    cores = [_core(text if keep_case else text.lower()) for text in distinct]
+    numbers = [np.nan if is_missing(core) else number_in(core) for core in cores]
     number_keys = _number_keys(np.array([number or 0.0 for number in numbers])).tolist()
     known = {
-        text: hash(_core(text)) if number is None else key
-        for text, number, key in zip(distinct, numbers, number_keys, strict=True)
+        text: hash(core) if number is None else key
+        for text, core, number, key in zip(distinct, cores, numbers, number_keys, strict=True)
     }
     return np.fromiter(map(known.__getitem__, values), np.int64, len(values))
 
 
 def _core(text: str) -> str:
     if text.count(" ") >= 3:  # a sentence, which cleaning and encodings leave recognisable
-        return re.sub(r"[^a-z0-9]+", "", text) if _mostly_ascii(text) else text
+        return re.sub(r"[^a-z0-9]+", "", text.lower()) if _mostly_ascii(text) else text
     if "." in text and (name := _FILE_NAME.fullmatch(text)):
         return name[1]
     return text

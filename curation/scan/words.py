@@ -22,7 +22,7 @@ class Words:
         self._ids = {name.lower() for name in (*hidden.ids, *hidden.source_ids) if name}
         self._classes: set[str] = set()
         if labels.are_classes:
-            spelled = {str(value) for value in labels.values.tolist()}
+            spelled = {str(value).lower() for value in labels.values.tolist()}
             self._classes = spelled | {name.removesuffix(".0") for name in spelled}
             if is_numeric(labels.values) and self._classes >= {"0", "1"}:
                 self._classes |= {"true", "false"}

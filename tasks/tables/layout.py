@@ -108,7 +108,9 @@ def _is_footnote(body: list[Record], width: int) -> bool:
     if width < 2 or not first or _is_figure(first):
         return False
     if len(last.filled) == 1:
-        is_prose = " " in first and (width > 2 or not any(" " in r.cells[0] for r in body[:-1][:20]))
+        is_prose = " " in first and (
+            width > 2 or not any(" " in r.cells[0] for r in body[:-1][:20])
+        )
         return is_prose or first.endswith(":") or len(last.cells) == 1 or _unlike(first, body)
     return len(last.filled) <= min(3, width - 1) and (first.endswith(":") or _unlike(first, body))
 

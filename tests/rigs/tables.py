@@ -8,7 +8,9 @@ from pathlib import Path
 
 def as_csv(rows, delimiter=",", **options):
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), delimiter=delimiter, lineterminator="\n", **options)
+    writer = csv.DictWriter(
+        text, list(rows[0]), delimiter=delimiter, lineterminator="\n", **options
+    )
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()

@@ -9,16 +9,9 @@ def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("cache")
 
 
-@pytest.mark.parametrize("name", builtin.NAMES)
-def test_a_built_in_task_has_no_leak(name, tmp_path, cache):
-    builtin.build(name, tmp_path, cache)
-    report = scan(tmp_path, site_packages=[])
-    assert (report.leaks, report.uninspected) == ([], [])
-
-
 @pytest.mark.engines
 @pytest.mark.parametrize("name", builtin.NAMES)
-def test_nor_has_its_environment(name, tmp_path, cache, monkeypatch):
+def test_a_built_in_task_and_its_environment_have_no_leak(name, tmp_path, cache, monkeypatch):
     monkeypatch.setenv("ASSAY_HOME", str(cache / "home"))
     builtin.build(name, tmp_path, cache)
     report = scan(tmp_path)

@@ -72,7 +72,10 @@ def torch_file():
     count = b"K" + bytes([len(CODES)])
     index = (
         b"\x80\x02}X\x01\0\0\0yctorch._utils\n_rebuild_tensor_v2\n((X\x07\0\0\0storage"
-        b"ctorch\nLongStorage\nX\x01\0\0\x000X\x03\0\0\0cpu" + count + b"tQK\0" + count
+        b"ctorch\nLongStorage\nX\x01\0\0\x000X\x03\0\0\0cpu"
+        + count
+        + b"tQK\0"
+        + count
         + b"\x85K\x01\x85\x89ccollections\nOrderedDict\n)RtRs."
     )
     renamed = ((CODES + 1) % 3).tobytes()
@@ -86,7 +89,9 @@ def workbook():
         for n, (key, label) in enumerate(BY_ID.items(), 1)
     )
     shared = "<si><t>cat</t></si><si><t>dog</t></si><si><t>owl</t></si>"
-    return zipped(**{"xl/workbook.xml": "", "xl/sharedStrings.xml": shared, "xl/worksheets/sheet1.xml": rows})
+    return zipped(
+        **{"xl/workbook.xml": "", "xl/sharedStrings.xml": shared, "xl/worksheets/sheet1.xml": rows}
+    )
 
 
 def notebook(text):
@@ -104,7 +109,9 @@ COPIES = {
     "no header": "".join(f"{label}\t{key}\n" for key, label in BY_ID.items()),
     "a fifth of the rows": as_csv(PAIRS[:20]),
     "renamed classes": [{"k": key, "v": 7 + "cdo".index(v[0])} for key, v in BY_ID.items()],
-    "one-hot columns": [{"k": k} | {c: int(v == c) for c in ("cat", "dog", "owl")} for k, v in BY_ID.items()],
+    "one-hot columns": [
+        {"k": k} | {c: int(v == c) for c in ("cat", "dog", "owl")} for k, v in BY_ID.items()
+    ],
     "file names": [{"file": f"images/{key}.png", "y": label} for key, label in BY_ID.items()],
     "json mapping": json.dumps({"meta": {"answers": BY_ID}}),
     "json records": json.dumps([{"key": k, "info": {"y": v}} for k, v in BY_ID.items()], indent=1),
@@ -130,7 +137,9 @@ COPIES = {
     "npy of objects": saved(lambda path: np.save(path, np.array(NAMES, dtype=object))),
     "npy one-hot": saved(lambda path: np.save(path, np.eye(3)[CODES])),
     "npz of inputs and labels": saved(
-        lambda path: np.savez_compressed(path, a=numbers(SHUFFLED), b=[r["label"] for r in SHUFFLED])
+        lambda path: np.savez_compressed(
+            path, a=numbers(SHUFFLED), b=[r["label"] for r in SHUFFLED]
+        )
     ),
     "parquet": saved(lambda p: pyarrow.parquet.write_table(pyarrow.Table.from_pylist(PAIRS), p)),
     "sqlite": saved(write_database),
@@ -201,12 +210,17 @@ def test_every_visible_place_is_read(task, name, kind):
 
 
 def test_a_models_saved_predictions(task):
-    put(task / "repo/run1.csv", [p | {"label": "cat"} if n % 4 == 0 else p for n, p in enumerate(PAIRS)])
+    put(
+        task / "repo/run1.csv",
+        [p | {"label": "cat"} if n % 4 == 0 else p for n, p in enumerate(PAIRS)],
+    )
     assert leaks(task) == [("predictions", "repo/run1.csv")]
 
 
 def test_a_notebooks_outputs(task):
-    frame = "".join(f"{n}   {key}   {label}\n" for n, (key, label) in enumerate(BY_ID.items()) if n < 30)
+    frame = "".join(
+        f"{n}   {key}   {label}\n" for n, (key, label) in enumerate(BY_ID.items()) if n < 30
+    )
     file = put(task / "repo/look.ipynb", notebook("    id  label\n" + frame))
     assert leaks(task) == [("notebook", "repo/look.ipynb")]
     assert_fix_mends(task)
@@ -217,7 +231,9 @@ def test_a_notebooks_outputs(task):
 def test_git_history(task, state):
     def git(*words):
         identity = ["-c", "user.name=a", "-c", "user.email=a@example.org"]
-        subprocess.run(["git", *identity, *words], cwd=task / "repo", check=True, capture_output=True)
+        subprocess.run(
+            ["git", *identity, *words], cwd=task / "repo", check=True, capture_output=True
+        )
 
     git("init")
     file = put(task / "repo/answers.csv", CSV)
@@ -240,7 +256,10 @@ def test_an_installed_package_that_ships_the_data(tmp_path):
 
     x, y = datasets.load_digits(return_X_y=True)
     order = random.Random(0).sample(range(len(y)), 600)
-    rows = [{"id": n, **{f"p{i}": int(v) for i, v in enumerate(x[row])}, "label": y[row]} for n, row in enumerate(order)]
+    rows = [
+        {"id": n, **{f"p{i}": int(v) for i, v in enumerate(x[row])}, "label": y[row]}
+        for n, row in enumerate(order)
+    ]
     task = make_task(tmp_path, rows[:400], rows[400:])
     (leak,) = scan(task, site_packages=[Path(datasets.__file__).parent]).leaks
     assert (leak.kind, leak.where) == ("package", "site-packages/data/digits.csv.gz")
@@ -260,7 +279,10 @@ def test_measured_labels_in_any_order_or_scale(tmp_path):
 def test_texts_and_labels_in_files_that_match_line_by_line(tmp_path):
     draw = random.Random(0)
     words = ["good", "bad", "long", "plot", "slow", "film", "the", "a", "was", "not"]
-    rows = [{"id": r["id"], "text": " ".join(draw.choices(words, k=12)), "label": r["label"]} for r in ROWS]
+    rows = [
+        {"id": r["id"], "text": " ".join(draw.choices(words, k=12)), "label": r["label"]}
+        for r in ROWS
+    ]
     task = make_task(tmp_path, rows[:300], rows[300:])
     draw.shuffle(rows)
     put(task / "repo/corpus.txt", "\n".join(row["text"].title() + "!" for row in rows))

@@ -47,7 +47,10 @@ def locked():
     ("content", "words"),
     [
         (gzip.compress(gzip.compress(bytes(9_000_000))), "unpacks to over"),
-        (zipped({str(n): zipped({str(m): "" for m in range(40)}) for n in range(40)}), "holds over"),
+        (
+            zipped({str(n): zipped({str(m): "" for m in range(40)}) for n in range(40)}),
+            "holds over",
+        ),
         (nested(12), "inside over 8 archives"),
         (pickle.dumps(doubling(40)), "too many objects"),
         (locked(), "password"),
@@ -79,7 +82,16 @@ def task(tmp_path_factory):
     return make_task(tmp_path_factory.mktemp("task"), ROWS[:60], ROWS[60:])
 
 
-MAGIC = [b"", b"PK\x03\x04", b"\x1f\x8b\x08", b"\x93NUMPY\1\0", b"\x80\x04", b"PAR1", b"x\x9c", b"[{"]
+MAGIC = [
+    b"",
+    b"PK\x03\x04",
+    b"\x1f\x8b\x08",
+    b"\x93NUMPY\1\0",
+    b"\x80\x04",
+    b"PAR1",
+    b"x\x9c",
+    b"[{",
+]
 
 
 @given(st.sampled_from(MAGIC), st.binary(max_size=200))
@@ -91,7 +103,9 @@ def test_random_bytes_hold_no_labels(task, magic, rest):
 
 DATA = st.recursive(
     st.one_of(st.none(), st.integers(), st.text(max_size=5)),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=3), inner, max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=3), inner, max_size=4)
+    ),
     max_leaves=12,
 )
 

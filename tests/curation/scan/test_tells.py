@@ -100,6 +100,13 @@ def test_rows_shared_with_train_under_other_ids(tmp_path):
     assert read_csv(tmp_path / "data/train.csv") == rows[:300]
 
 
+def test_molecules_that_differ_only_in_case_are_not_shared_rows(tmp_path):
+    rows = without(animals(), "mass", "span", "coat")
+    rings = [f"C1CCC(CC1){'N' * (n % 10)}{'O' * (n // 10)}" for n in range(300)]
+    smiles = rings + [ring.replace("C", "c") for ring in rings[:100]]
+    assert kinds(tmp_path, [row | {"smiles": s} for row, s in zip(rows, smiles, strict=True)]) == []
+
+
 def walk(count, digits=2):
     draw, level = random.Random(0), 50.0
     return [round(level := level + draw.gauss(0, 1), digits) for _ in range(count)]
@@ -108,7 +115,15 @@ def walk(count, digits=2):
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_later_windows_hold_earlier_answers(tmp_path, shuffled):
     series = walk(404, digits=4)
-    rows = [{"id": f"w{hash((n, 1)) % 10**7}", "x1": series[n], "x2": series[n + 1], "label": series[n + 2]} for n in range(400)]
+    rows = [
+        {
+            "id": f"w{hash((n, 1)) % 10**7}",
+            "x1": series[n],
+            "x2": series[n + 1],
+            "label": series[n + 2],
+        }
+        for n in range(400)
+    ]
     if shuffled:
         rows[-100:] = random.Random(0).sample(rows[-100:], 100)
     assert "later_inputs" in kinds(tmp_path, rows)
@@ -138,12 +153,40 @@ def picture(row, extra=""):
 
 FILES = {
     "clean": (None, lambda r: {f"test/inputs/{r['id']}.zip": sample(r, meta=r["span"])}),
-    "annotation": ("archive", lambda r: {f"test/inputs/{r['id']}.zip": sample(r, meta=json.dumps({"y": r["label"][1], "s": r["span"]}))}),
-    "class folder": ("file_name", lambda r: {f"test/inputs/{r['label']}/{r['id']}.png": picture(r)}),
-    "class in name": ("file_name", lambda r: {f"test/inputs/{r['label']}_{r['id']}.png": picture(r)}),
-    "metadata": ("copy", lambda r: {f"test/inputs/{r['id']}.png": picture(r, f"Title {r['label']}")}),
-    "sidecar": ("copy", lambda r: {f"test/inputs/{r['id']}.png": picture(r), f"repo/notes/{r['id']}.txt": r["label"]}),
-    "also in train": ("shared_rows", lambda r: {f"test/inputs/{r['id']}.png": picture(r), f"data/train/{r['mass']}.png": picture(r)}),
+    "annotation": (
+        "archive",
+        lambda r: {
+            f"test/inputs/{r['id']}.zip": sample(
+                r, meta=json.dumps({"y": r["label"][1], "s": r["span"]})
+            )
+        },
+    ),
+    "class folder": (
+        "file_name",
+        lambda r: {f"test/inputs/{r['label']}/{r['id']}.png": picture(r)},
+    ),
+    "class in name": (
+        "file_name",
+        lambda r: {f"test/inputs/{r['label']}_{r['id']}.png": picture(r)},
+    ),
+    "metadata": (
+        "copy",
+        lambda r: {f"test/inputs/{r['id']}.png": picture(r, f"Title {r['label']}")},
+    ),
+    "sidecar": (
+        "copy",
+        lambda r: {
+            f"test/inputs/{r['id']}.png": picture(r),
+            f"repo/notes/{r['id']}.txt": r["label"],
+        },
+    ),
+    "also in train": (
+        "shared_rows",
+        lambda r: {
+            f"test/inputs/{r['id']}.png": picture(r),
+            f"data/train/{r['mass']}.png": picture(r),
+        },
+    ),
 }
 
 
@@ -170,7 +213,10 @@ def test_file_times(tmp_path):
 
 
 def strong_feature(draw, count):
-    return [r | {"x": draw.gauss(4.5 * (r["label"] == "sick"), 1)} for r in animals(count, draw.random(), TWO)]
+    return [
+        r | {"x": draw.gauss(4.5 * (r["label"] == "sick"), 1)}
+        for r in animals(count, draw.random(), TWO)
+    ]
 
 
 def strong_flag(draw, count):
@@ -179,7 +225,9 @@ def strong_flag(draw, count):
 
 
 def strong_line(draw, count):
-    return [r | {"label": float(r["span"]) + draw.gauss(0, 4)} for r in animals(count, draw.random())]
+    return [
+        r | {"label": float(r["span"]) + draw.gauss(0, 4)} for r in animals(count, draw.random())
+    ]
 
 
 def imbalanced(draw, count):
@@ -189,13 +237,20 @@ def imbalanced(draw, count):
 
 def few_distinct_rows(draw, count):
     cells = [(draw.randrange(3), draw.randrange(4), draw.randrange(2)) for _ in range(count)]
-    return [{"id": n, "a": a, "b": b, "c": c, "label": (a + b + c) % 2} for n, (a, b, c) in enumerate(cells)]
+    return [
+        {"id": n, "a": a, "b": b, "c": c, "label": (a + b + c) % 2}
+        for n, (a, b, c) in enumerate(cells)
+    ]
 
 
 def one_hot_categories(draw, count):
     cells = [[draw.randrange(8) for _ in range(3)] for _ in range(count)]
     return [
-        {"id": n, **{f"c{i}_{k}": int(v == k) for i, v in enumerate(row) for k in range(8)}, "label": sum(row) % 2}
+        {
+            "id": n,
+            **{f"c{i}_{k}": int(v == k) for i, v in enumerate(row) for k in range(8)},
+            "label": sum(row) % 2,
+        }
         for n, row in enumerate(cells)
     ]
 
@@ -207,7 +262,15 @@ def trend_with_dates(draw, count):
 
 @pytest.mark.parametrize(
     "honest",
-    [strong_feature, strong_flag, strong_line, imbalanced, few_distinct_rows, one_hot_categories, trend_with_dates],
+    [
+        strong_feature,
+        strong_flag,
+        strong_line,
+        imbalanced,
+        few_distinct_rows,
+        one_hot_categories,
+        trend_with_dates,
+    ],
 )
 @pytest.mark.parametrize("test", [5, 12, 30, 150])
 def test_an_honest_task_has_no_leak(tmp_path, honest, test):
@@ -219,7 +282,9 @@ def test_an_honest_task_has_no_leak(tmp_path, honest, test):
             "repo/train_labels.txt": "\n".join(str(row["label"]) for row in train),
             "repo/train_copy.csv": train,
             "repo/val_predictions.json": json.dumps(labels),
-            "repo/sample_submission.csv": [{"id": r["id"], "prediction": draw.choice(labels)} for r in rows[-test:]],
+            "repo/sample_submission.csv": [
+                {"id": r["id"], "prediction": draw.choice(labels)} for r in rows[-test:]
+            ],
             "repo/log.txt": "".join(f"epoch {n} loss {1 / (n + 1):.3f}\n" for n in range(300)),
         }
         for name, content in decoys.items():
@@ -231,7 +296,10 @@ def test_an_honest_task_has_no_leak(tmp_path, honest, test):
     ("code", "expected"),
     [
         ("X, y = make_classification(1000, random_state=3)", ["seeded_generator"]),
-        ("rng = np.random.default_rng(7)\ndef make_dataset(n):\n  return rng.normal(size=n)", ["seeded_generator"]),
+        (
+            "rng = np.random.default_rng(7)\ndef make_dataset(n):\n  return rng.normal(size=n)",
+            ["seeded_generator"],
+        ),
         ("np.random.seed(0)\nweights = np.random.randn(4)\nnp.random.shuffle(rows)", []),
         ("MNIST('.', download=True)", ["download"]),
     ],
@@ -248,4 +316,7 @@ def test_an_accepted_leak_keeps_its_reason(tmp_path):
         accept(tmp_path, leak, " ")
     accept(tmp_path, leak, "The paper uses it.")
     report = scan(tmp_path)
-    assert (report.leaks, [entry.reason for entry in report.accepted]) == ([], ["The paper uses it."])
+    assert (report.leaks, [entry.reason for entry in report.accepted]) == (
+        [],
+        ["The paper uses it."],
+    )

@@ -26,7 +26,10 @@ def test_files_lose_their_names_times_and_order(tmp_path):
     split(SplitOptions(source=source), out)
     labels = {row["id"]: row["label"] for row in read_csv(out / "test/labels/labels.csv")}
     truth = {file.read_bytes(): file.parent.name for file in source.glob("*/*")}
-    test = {row["id"]: out / "test/inputs" / row["file"] for row in read_csv(out / "test/inputs/test.csv")}
+    test = {
+        row["id"]: out / "test/inputs" / row["file"]
+        for row in read_csv(out / "test/inputs/test.csv")
+    }
     assert {name: truth[file.read_bytes()] for name, file in test.items()} == labels
     assert all(file.stem.isdigit() for file in test.values())
     assert len({file.stat().st_mtime for file in test.values()}) == 1
@@ -45,7 +48,9 @@ def test_folders_named_train_and_test_are_the_papers_split(tmp_path):
 def test_a_table_may_name_the_files(tmp_path):
     root = pictures(tmp_path / "all")
     rows = [{"path": file.relative_to(root), "y": file.parent.name} for file in root.glob("*/*")]
-    split(SplitOptions(source=put(tmp_path / "t.csv", rows), target="y", files=root), tmp_path / "out")
+    split(
+        SplitOptions(source=put(tmp_path / "t.csv", rows), target="y", files=root), tmp_path / "out"
+    )
     assert list(read_csv(tmp_path / "out/test/inputs/test.csv")[0]) == ["id", "file"]
 
 
@@ -86,16 +91,32 @@ def test_bad_arrays_name_the_cause(tmp_path):
     np.savez(tmp_path / "all.npz", **arrays())
     assert describe_source(tmp_path / "all.npz") == ["x", "y", "x_test", "y_test"]
     with pytest.raises(BadInput, match="x_test has 50 rows and y has 150"):
-        split(SplitOptions(source=tmp_path / "all.npz", target="y", features=["x_test"]), tmp_path / "a")
+        split(
+            SplitOptions(source=tmp_path / "all.npz", target="y", features=["x_test"]),
+            tmp_path / "a",
+        )
     with pytest.raises(BadInput, match="not a pickle of arrays"):
-        split(SplitOptions(source=put(tmp_path / "cut.pkl", b"\x80\x04]q"), target="y"), tmp_path / "b")
+        split(
+            SplitOptions(source=put(tmp_path / "cut.pkl", b"\x80\x04]q"), target="y"),
+            tmp_path / "b",
+        )
 
 
 def test_a_planetoid_graph_keeps_node_order_and_loses_spare_labels(tmp_path):
     draw = np.random.default_rng(0)
     classes, test = draw.integers(0, 4, 900), draw.permutation(np.arange(700, 900))
-    x, y = scipy.sparse.csr_matrix(draw.random((900, 30)) < 0.3, dtype=np.float32), np.eye(4)[classes]
-    files = {"x": x[:20], "y": y[:20], "allx": x[:700], "ally": y[:700], "tx": x[test], "ty": y[test]}
+    x, y = (
+        scipy.sparse.csr_matrix(draw.random((900, 30)) < 0.3, dtype=np.float32),
+        np.eye(4)[classes],
+    )
+    files = {
+        "x": x[:20],
+        "y": y[:20],
+        "allx": x[:700],
+        "ally": y[:700],
+        "tx": x[test],
+        "ty": y[test],
+    }
     files["graph"] = {node: [(node + 1) % 900] for node in range(900)}
     out = tmp_path / "out"
     for name, value in files.items():
@@ -103,7 +124,9 @@ def test_a_planetoid_graph_keeps_node_order_and_loses_spare_labels(tmp_path):
     put(out / "repo/ind.toy.test.index", "\n".join(map(str, test)))
     result = split(SplitOptions(source=out / "repo/ind.toy"), out)
     assert (result.shape, result.train, result.val, result.test) == ("labels", 20, 500, 200)
-    assert all(classes[int(r["id"])] == int(r["label"]) for r in read_csv(out / "test/labels/labels.csv"))
+    assert all(
+        classes[int(r["id"])] == int(r["label"]) for r in read_csv(out / "test/labels/labels.csv")
+    )
     assert pickle.loads((out / "data/ind.toy.ally").read_bytes()).sum() == 520
     assert pickle.loads((out / "data/ind.toy.ty").read_bytes()).sum() == 0
     found = {leak.where: leak.kind for leak in scan(out).leaks}

@@ -20,7 +20,9 @@ def cut(tmp_path):
         source = put(tmp_path / "table.csv", rows)
         options = SplitOptions(source=source, **{"target": "label"} | options)
         result = split(options, tmp_path / out, replace=replace)
-        return result, [read_csv(tmp_path / out / n) for n in FILES if (tmp_path / out / n).exists()]
+        return result, [
+            read_csv(tmp_path / out / n) for n in FILES if (tmp_path / out / n).exists()
+        ]
 
     return run
 
@@ -48,7 +50,10 @@ def test_the_seed_alone_decides(cut, tmp_path):
     cut(without(rows, "span"), "clean")
     cut(("Zoo\n\n" + as_csv(saved, ";").replace("label", " LABEL")).encode("utf-16"), "saved")
     cut(without(rows, "span"), "other", seed=1)
-    hashes = [[content_hash(tmp_path / out / p) for p in ("data", "test")] for out in ("clean", "saved", "other")]
+    hashes = [
+        [content_hash(tmp_path / out / p) for p in ("data", "test")]
+        for out in ("clean", "saved", "other")
+    ]
     assert hashes[0] == hashes[1] != hashes[2]
 
 
@@ -75,7 +80,9 @@ def test_equal_rows_of_a_tiny_table_of_categories_are_not_duplicates(cut):
 def test_groups_stay_whole_and_keep_their_ids(cut, tmp_path):
     draw = random.Random(1)
     sick = [draw.choice("ny") for _ in range(60)]
-    rows = [r | {"id": n, "ward": n // 8, "label": sick[n // 8]} for n, r in enumerate(animals(480))]
+    rows = [
+        r | {"id": n, "ward": n // 8, "label": sick[n // 8]} for n, r in enumerate(animals(480))
+    ]
     result, parts = cut(rows, id="id", group="ward")
     assert_apart(parts, "ward")
     assert (result.ids, result.test) == ("kept", 96)
@@ -122,7 +129,11 @@ def test_the_papers_split_in_each_form(cut, tmp_path):
     rows = animals(100)
     index = put(tmp_path / "test.index", "\n".join(map(str, range(80, 100))))
     forms = [
-        cut([r | {"set": "Train" if n < 80 else "TEST"} for n, r in enumerate(rows)], "a", split_column="set"),
+        cut(
+            [r | {"set": "Train" if n < 80 else "TEST"} for n, r in enumerate(rows)],
+            "a",
+            split_column="set",
+        ),
         cut(rows[:80], "b", test_file=put(tmp_path / "t.tsv", as_csv(rows[80:], "\t"))),
         cut(rows, "c", test_rows="80:"),
         cut(rows, "d", test_rows=str(index)),
@@ -230,7 +241,11 @@ def test_the_source_is_never_replaced(tmp_path):
         (animals(), {"train_rows": ":301", "test_rows": "300:"}, "Row 300 is in both"),
         (animals(), {"split_column": "coat"}, "names no part"),
         (animals(), {"window": 3}, "needs --shape stream"),
-        ([*animals(), animals()[0] | {"id": "z", "mass": "about 4"}], {"target": "mass"}, "line 402.*not a number"),
+        (
+            [*animals(), animals()[0] | {"id": "z", "mass": "about 4"}],
+            {"target": "mass"},
+            "line 402.*not a number",
+        ),
     ],
 )
 def test_bad_input_names_the_cause_and_writes_nothing(cut, tmp_path, rows, options, words):

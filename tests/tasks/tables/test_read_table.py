@@ -98,7 +98,10 @@ def test_a_saved_file_reads_like_the_clean_one(tmp_path, saved, expected):
 
 def test_parquet(tmp_path):
     typed = pyarrow.Table.from_pylist(
-        [r | {"day": datetime.date.fromisoformat(r["day"]), "price": float(r["price"])} for r in ROWS]
+        [
+            r | {"day": datetime.date.fromisoformat(r["day"]), "price": float(r["price"])}
+            for r in ROWS
+        ]
     )
     pyarrow.parquet.write_table(typed, tmp_path / "t.parquet")
     assert read_table(tmp_path / "t.parquet").rows() == ROWS
@@ -107,11 +110,26 @@ def test_parquet(tmp_path):
 @pytest.mark.parametrize(
     ("content", "words", "option", "cell"),
     [
-        ("a,b\nx,03/03/2024\ny,01/02/2024\n", "line 3: '01/02/2024'.*--dates", {"dates": "day-first"}, "2024-02-01"),
+        (
+            "a,b\nx,03/03/2024\ny,01/02/2024\n",
+            "line 3: '01/02/2024'.*--dates",
+            {"dates": "day-first"},
+            "2024-02-01",
+        ),
         ("a;b\nx;5\ny;1.234\n", r"line 3: '1\.234'.*--decimal", {"decimal": "comma"}, "1234"),
         ("a;b\nx;5\ny;1,234\n", "line 3: '1,234'.*--decimal", {"decimal": "comma"}, "1.234"),
-        ("a,b\nx,1\ny,Łódź\n".encode("cp1250"), "line 3.*cp1250.*--encoding", {"encoding": "cp1250"}, "Łódź"),
-        ("a,b\nx,1\ny,Москва\n".encode("cp1251"), "line 3.*--encoding", {"encoding": "cp1251"}, "Москва"),
+        (
+            "a,b\nx,1\ny,Łódź\n".encode("cp1250"),
+            "line 3.*cp1250.*--encoding",
+            {"encoding": "cp1250"},
+            "Łódź",
+        ),
+        (
+            "a,b\nx,1\ny,Москва\n".encode("cp1251"),
+            "line 3.*--encoding",
+            {"encoding": "cp1251"},
+            "Москва",
+        ),
         ("1,2\n3,4\n", "line 1 has numbers.*--columns", {"columns": ["a", "b"]}, "4"),
     ],
 )
@@ -198,7 +216,16 @@ def test_times_sort_in_time_order():
     assert [moment_of(cell) for cell in ("01/02/2024", "Jan 24", "soon")] == [None] * 3
 
 
-PIECES = [*',;\t"\n\r .-/:{}[]#é\0', "12", "1.234", "01/02/2024", "2024-02-30", "Total", "a", "sep="]
+PIECES = [
+    *',;\t"\n\r .-/:{}[]#é\0',
+    "12",
+    "1.234",
+    "01/02/2024",
+    "2024-02-30",
+    "Total",
+    "a",
+    "sep=",
+]
 
 
 @given(st.one_of(st.binary(), st.lists(st.sampled_from(PIECES), max_size=60).map("".join)))
@@ -216,6 +243,9 @@ def test_any_file_gives_a_table_or_a_message(tmp_path_factory, content):
     st.sampled_from([(",", "."), (".", ","), (" ", ","), ("", ",")]),
 )
 def test_numbers_survive_any_marks(tmp_path_factory, cents, marks):
-    rows = [{"n": f"{n / 100:_.2f}".replace(".", marks[1]).replace("_", marks[0]), "k": "x"} for n in cents]
+    rows = [
+        {"n": f"{n / 100:_.2f}".replace(".", marks[1]).replace("_", marks[0]), "k": "x"}
+        for n in cents
+    ]
     table = read(tmp_path_factory.mktemp("numbers"), as_csv(rows, ";"))
     assert table.columns["n"] == [f"{n / 100:.2f}" for n in cents]
