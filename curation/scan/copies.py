@@ -108,11 +108,16 @@ class Matcher:
         is_named = join.by == "inputs" or not is_numeric(labels.values) or _is_label_name(name)
         exact = found.how == "same" and found.share == 1 and is_named
         what = _verdict(found, 5.0 if exact else 12.0, f"{place} {name}")
-        if what is None or self.joiner.is_an_input(join, chosen):
+        if what is None or self._is_only_an_input(place, join, chosen, found):
             return None
         if found.how in ("scaled", "thresholds") and _counts_rows(chosen):
             return None
         return Hit(place, what, rows, f"joined by {join.by}, {name} {_reading(found)}")
+
+    def _is_only_an_input(self, place: Place, join: Join, values: Values, found: Agreement) -> bool:
+        """A telling input is judged once, as a column, and not again in each copy of it."""
+        is_elsewhere = not place.path.startswith(("data/", "val/", "test/"))
+        return not (is_elsewhere and found.how == "same") and self.joiner.is_an_input(join, values)
 
     def _on_list(self, place: Place, sheet: Sheet, name: str, values: Values) -> None:
         if len(values) < 6 or not self._could_be_labels(values):
@@ -149,7 +154,7 @@ class Matcher:
         join = Join(placing.rows, placing.places, "place", frozenset())
         if what is None or (what == "predictions" and not placing.is_exact):
             return None
-        if self.joiner.is_an_input(join, chosen):
+        if self._is_only_an_input(place, join, chosen, found):
             return None
         return Hit(place, what, rows, f"taken in order, {name} {_reading(found)}")
 
