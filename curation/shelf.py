@@ -16,17 +16,22 @@ _ORDER = ("verified", "draft", "failed")
 
 @dataclass(frozen=True)
 class Shelved:
-    origin: Literal["store", "built in"]
+    origin: Literal["store", "draft", "built in"]
     task: TaskRecord
     """Outside the store it has no hash and no version."""
     runs: int = 0
+    standing: str = ""
+    """How far a draft has come."""
+    lacks: tuple[str, ...] = ()
 
 
 def shelf(store: Store) -> list[Shelved]:
     """Those that are ready to run come first."""
     counts = tasks.run_counts(store)
     stored = sorted(tasks.current(store), key=lambda task: _ORDER.index(task.state))
-    found = [Shelved("store", task, counts.get(task.name, 0)) for task in stored]
+    drafts = _drafts(store)
+    found = [Shelved("store", it, counts.get(it.name, 0)) for it in stored if it.name not in drafts]
+    found += drafts.values()
     taken = {entry.task.name for entry in found}
     for name in builtin.EVERY_NAME:
         if name not in taken:
@@ -40,6 +45,23 @@ def instructions(home: Home, entry: Shelved) -> str:
     if entry.origin == "built in":
         return _builtin_file(entry.task.name, "task.md")
     return (home.task(entry.task.hash) / "task.md").read_text(encoding="utf-8", errors="replace")
+
+
+def has_draft(home: Home, name: str) -> bool:
+    """A sealed task keeps the draft that it came from."""
+    return (home.drafts / f"{name}.json").is_file()
+
+
+def _drafts(store: Store) -> dict[str, Shelved]:
+    if not any(store.home.drafts.glob("*.json")):
+        return {}
+    # Reading drafts loads pydantic, which most starts of the app can do without.
+    from curation.overview import as_record, lacks, listed, standing
+
+    return {
+        draft.name: Shelved("draft", as_record(draft), 0, standing(draft), tuple(lacks(draft)))
+        for draft in listed(store)
+    }
 
 
 def _builtin_file(name: str, file: str) -> str:

@@ -59,10 +59,13 @@ SCOPE_TITLES = {
 
 # The footer shows labels in this order, and drops them from the right.
 ACTIONS = [
-    Action("tasks", "open", "enter", "open", "Read the task's instructions", "needs_task"),
+    Action("tasks", "open", "enter", "open", "Read the task, or go on with a draft", "needs_task"),
+    Action("tasks", "new_task", "n", "new task", "Make a task from a paper and its code"),
     Action("tasks", "start_runs", "r", "start runs", "Start runs on the task", "needs_verified"),
     Action("tasks", "verify", "v", "verify", "Reproduce the baseline and seal", "needs_unverified"),
     Action("tasks", "add_task", "a", "add folder", "Add a task folder"),
+    Action("tasks", "edit", "e", "", "Open the task in the wizard", "needs_wizard"),
+    Action("tasks", "discard", "x", "discard", "Discard the draft", "needs_draft"),
     Action(
         "source_step",
         "give_source",

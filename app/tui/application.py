@@ -3,7 +3,7 @@
 import importlib
 import inspect
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, cast
 
 from textual import events
@@ -112,7 +112,7 @@ class Assay(App[None], inherit_bindings=False):
                 await offer.carry_out()
         except Exception as error:
             self.say(describe(error), "bad")
-        self.surface.redraw_bars()
+        self._redraw_bars()
 
     # Moving between screens
 
@@ -184,14 +184,25 @@ class Assay(App[None], inherit_bindings=False):
             self.reload()
             self._rest_until = time.monotonic() + (time.process_time() - began) / BUSY_SHARE
         elif self.jobs:
-            self.surface.redraw_bars()
+            self._redraw_bars()
 
     def reload(self) -> None:
-        if not isinstance(self.screen, Surface):
-            return
         self._totals = monitor.totals(self.store)
-        self.screen.reload()
-        self.screen.redraw_bars()
+        for surface in self._showing():
+            surface.reload()
+        self._redraw_bars()
+
+    def _showing(self) -> Iterator[Surface]:
+        """Any dialogs, and the view that shows around them."""
+        for screen in reversed(self.screen_stack):
+            if isinstance(screen, Surface):
+                yield screen
+            if isinstance(screen, View):
+                return
+
+    def _redraw_bars(self) -> None:
+        for surface in self._showing():
+            surface.redraw_bars()
 
     def tab_strip(self, current: str) -> Line:
         strip: list[Span] = []
@@ -217,7 +228,7 @@ class Assay(App[None], inherit_bindings=False):
     def say(self, text: str, tone: Tone = "") -> None:
         """Show a message until the next action."""
         self._message = paragraphs(_MARKS.get(tone, "") + text, tone)
-        self.surface.redraw_bars()
+        self._redraw_bars()
 
     def status_lines(self) -> list[Line]:
         slow = [job for job in self.jobs if job.title and job.seconds > UNNOTICED_SECONDS]

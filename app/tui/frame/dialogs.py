@@ -97,10 +97,15 @@ class Choice(Canvas, can_focus=True):
         self.do_next_choice(-1)
 
     def draw(self, width: int, height: int) -> Sequence[Line]:
-        chosen: Line = [(f"‹{self.value}›", "key")]
-        every = joined([chosen if c == self.value else [(c, "dim")] for c in self._choices], "  ")
-        place = f"{self._choices.index(self.value) + 1} of {len(self._choices)}"
-        return [every if width_of(every) <= width else joined([chosen, [(place, "dim")]], "  ")]
+        """Where they do not all fit, the row starts just before the chosen one."""
+        shown: list[Line] = [
+            [(f"‹{c}›", "key") if c == self.value else (c, "dim")] for c in self._choices
+        ]
+        here = self._choices.index(self.value)
+        first = 0
+        while first < here and width_of(joined(shown[first : here + 2], "  ")) > width - 3:
+            first += 1
+        return [joined([[("…", "dim")] if first else "", *shown[first:]], "  ")]
 
 
 class Form(Dialog):

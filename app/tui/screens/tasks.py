@@ -6,14 +6,14 @@ from pathlib import Path
 from textual.widget import Widget
 
 from app.text import figure
-from app.tui.frame.dialogs import Field, Notice, SlowForm
+from app.tui.frame.dialogs import Confirm, Field, Notice, SlowForm
 from app.tui.frame.jobs import Job, Progress
 from app.tui.frame.lists import ListView, matches
 from app.tui.screens import cells
 from app.tui.widgets.line import Line, fit, joined, paragraphs, text_of
 from app.tui.widgets.pane import Text
 from app.tui.widgets.table import Column, Listed, Table
-from curation.shelf import Shelved, instructions, shelf
+from curation.shelf import Shelved, has_draft, instructions, shelf
 from runner.store import Store
 from runner.store.tasks import TaskRecord
 from tasks.errors import BadInput
@@ -59,7 +59,7 @@ class TasksView(ListView):
             if matches(self.words, it.task.name, it.task.domain, text_of(self._state(it)))
         ]
         unused = all(it.origin == "built in" for it in every)
-        hint = "none added yet: press v to verify a built-in one" if unused else ""
+        hint = "none yet: v verifies a built-in one, n imports a paper" if unused else ""
         self.show_rows(Listed(found, key=lambda it: it.task.name), "Tasks", hint)
 
     def describe(self) -> None:
@@ -73,6 +73,8 @@ class TasksView(ListView):
             return [("◐ verifying", "live")]
         if entry.origin == "built in":
             return [("○ built in", "dim")]
+        if entry.origin == "draft":
+            return [(f"○ {entry.standing}", "warn")]
         if task.withdrawn:
             return [("✗ withdrawn", "bad")]
         if task.state == "verified":
@@ -83,14 +85,52 @@ class TasksView(ListView):
         return None if self.table.selected else "No task is chosen."
 
     async def do_open(self) -> None:
+        if self.table.chosen.origin == "draft":
+            await self.do_edit()
+            return
         text = paragraphs(instructions(self.store.home, self.table.chosen))
         heading = f"{_title(self.table.chosen.task)}: what the agent is told"
         await self.assay.open(Notice(heading, text))
+
+    async def do_new_task(self) -> None:
+        await self._open_wizard(None)
+
+    def needs_wizard(self) -> str | None:
+        entry = self.table.selected
+        if entry and not has_draft(self.store.home, entry.task.name):
+            return f"{entry.task.name} was not made in the wizard. Edit its folder, and add it."
+        return self.needs_task()
+
+    async def do_edit(self) -> None:
+        await self._open_wizard(self.table.chosen.task.name)
+
+    async def _open_wizard(self, name: str | None) -> None:
+        from app.tui.wizard.view import WizardView
+        from curation.draft import Draft
+
+        await self.assay.open(WizardView(Draft.open(self.store.home, name) if name else None))
+
+    def needs_draft(self) -> str | None:
+        entry = self.table.selected
+        return None if entry and entry.origin == "draft" else "Only a draft can be discarded."
+
+    async def do_discard(self) -> None:
+        from curation.draft import Draft
+
+        draft = Draft.open(self.store.home, self.table.chosen.task.name)
+
+        def discard() -> None:
+            self.assay.start_job(f"Discarding {draft.name}", lambda _: draft.discard())
+
+        loss = "Its folder and all its steps are deleted. Stored versions of the task stay."
+        await self.assay.open(Confirm(f"Discard the draft {draft.name}?", loss, discard))
 
     def needs_unverified(self) -> str | None:
         if self.table.selected is None:
             return self.needs_task()
         task = self.table.chosen.task
+        if self.table.chosen.origin == "draft":
+            return f"{task.name} is a draft. Press enter to finish it."
         if self._verifying.get(task.name) in self.assay.jobs:
             return f"{task.name} is being verified. Press 2 to watch its baseline runs."
         return f"{task.name} is sealed already." if task.state == "verified" else None
@@ -118,7 +158,9 @@ class TasksView(ListView):
         task = self.table.chosen.task
         if task.withdrawn:
             return f"{task.name} was withdrawn: {task.withdrawn}"
-        return None if task.state == "verified" else f"{task.name} is not verified. Press v first."
+        key = "enter" if self.table.chosen.origin == "draft" else "v"
+        unready = f"{task.name} is not verified. Press {key} first."
+        return None if task.state == "verified" else unready
 
     async def do_start_runs(self) -> None:
         from app.tui.screens.starting import start_form
@@ -170,6 +212,6 @@ def _facts(entry: Shelved) -> list[Line]:
         "Accepted": task.accepted or "",
         "Withdrawn": task.withdrawn or "",
         "Problem": [(task.reason, "bad")] if task.reason else "",
-        "Next": fetches if entry.origin == "built in" else "",
+        "Next": fetches if entry.origin == "built in" else " ".join(entry.lacks),
     }
     return [joined([fit([(name, "dim")], 10), fact], "") for name, fact in facts.items() if fact]

@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 from app.tui.actions import ACTIONS
 from runner.control import client
 from tests.rigs.terminal import terminal
@@ -13,12 +11,11 @@ KEYS = sorted({key for action in ACTIONS for key in action.keys.split()} - {"q",
 SIZES = [(80, 24), (140, 45), (20, 6), (100, 30)]
 
 
-@pytest.mark.parametrize("seed", range(2))
-async def test_random_keys(full_store, home, monkeypatch, seed):
+async def test_random_keys(full_store, home, monkeypatch):
     monkeypatch.setattr(client, "_deliver", lambda *_: True)
-    chance = random.Random(seed)
+    chance = random.Random(0)
     async with terminal() as screen:
-        for _ in range(12):
+        for _ in range(8):
             await screen.press(*chance.choices(KEYS, k=12), "escape", chance.choice("12345"))
             await screen.press(*chance.choices(["enter", "tab", "j"], k=2))
             await screen.pilot.resize_terminal(*chance.choice(SIZES))

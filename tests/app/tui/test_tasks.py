@@ -1,3 +1,4 @@
+from curation.draft import Draft
 from runner.store import runs, tasks
 from tests.rigs import tiny
 from tests.rigs.terminal import terminal
@@ -52,3 +53,20 @@ async def test_a_built_in_task_can_be_read_before_it_is_added(store):
     async with terminal() as screen:
         await screen.press("/", *"osuleaf", "enter", "enter")
         await screen.sees("osuleaf: what the agent is told")
+
+
+async def test_a_draft_is_listed_opened_and_discarded(store, home):
+    Draft.create(home, "leaf-images")
+    async with terminal() as screen:
+        await screen.sees("> leaf-images", "○ draft, step 1/7", "It lacks a repository.")
+        await screen.press("r")
+        await screen.sees("leaf-images is not verified. Press enter first.")
+        await screen.press("enter")
+        await screen.sees("Tasks > leaf-images > Source")
+        await screen.press("escape", "x")
+        await screen.sees("Discard the draft leaf-images?")
+        await screen.press("y")
+        await screen.loses("leaf-images")
+        await screen.press("n")
+        await screen.sees("Tasks > new task")
+    assert Draft.all(home) == []
