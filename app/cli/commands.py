@@ -14,6 +14,8 @@ COMMANDS: dict[str, str] = {
     "campaign": "Start and steer many runs from one file.",
     "alerts": "List what needs an operator's attention.",
     "review": "Triage flagged runs.",
+    "results": "Show, export, correct and freeze the results.",
+    "compare": "Tell whether two agents differ, task by task.",
     "gc": "Free environments and old weights.",
     "backup": "Copy the store, the tasks and the runs.",
     "transcript": "Read an agent's transcript, from any supported program.",
