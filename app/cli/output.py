@@ -1,6 +1,7 @@
 """How commands print: one JSON value or text on standard output, progress on standard error."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -62,3 +63,9 @@ def duration(_: click.Context, __: click.Parameter, value: str | None) -> float 
         return None if value is None else parse_duration(value)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+def dollars(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise click.BadParameter(f"{value} is no amount above zero. Write it like 12.50.")
+    return value

@@ -1,11 +1,10 @@
 import json
-import math
 from typing import Any
 
 import click
 
 from app.cli.describe import show_runs, tell
-from app.cli.output import duration, json_option, progress
+from app.cli.output import dollars, duration, json_option, progress
 from runner.control import client, queueing
 from runner.sandbox import NAMES
 from runner.store import Store
@@ -24,12 +23,6 @@ def _options(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> d
         except ValueError:
             options[name] = text
     return options
-
-
-def _dollars(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not 0 < value < math.inf:
-        raise click.BadParameter(f"{value} is no amount above zero. Write it like 12.50.")
-    return value
 
 
 @click.command("run")
@@ -51,7 +44,7 @@ def _dollars(_: click.Context, __: click.Parameter, value: float | None) -> floa
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Seed of the first run.")
 @click.option("--time", "seconds", callback=duration, help="Time for the work. The default is 6h.")
 @click.option("--tokens", type=click.IntRange(1, 2**62), help="Token budget of each run.")
-@click.option("--cost", type=float, callback=_dollars, metavar="USD", help="Budget of each run.")
+@click.option("--cost", type=float, callback=dollars, metavar="USD", help="Budget of each run.")
 @click.option("--host", "hosts", multiple=True, default=[LOCAL], help="Where. Repeat for more.")
 @click.option("--sandbox", type=click.Choice(NAMES), help="The default is local.")
 @click.option("--detach", is_flag=True, help="Queue the runs, and return at once.")

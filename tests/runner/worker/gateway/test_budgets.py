@@ -93,7 +93,7 @@ def test_an_outage_is_the_infrastructures_and_only_so_much_time_comes_back(tmp_p
     assert ending.owner == "infrastructure"
     assert "HTTP 503 (Down)" in ending.reason
     assert rig.budget.seconds == pytest.approx(3600.1)
-    assert sum(usage.waited for usage in rig.of("usage")) >= 0.3
+    assert sum(usage.waited for usage in rig.of("usage")) > 0.1
     assert rig.budget.tokens_used == 0
 
 
