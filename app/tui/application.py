@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from app.cli.failures import describe
 from app.tui.frame.ascii import AsciiFilter, wants_ascii
-from app.tui.frame.jobs import Job, Progress
+from app.tui.frame.jobs import BUSY_SHARE, Job, Progress
 from app.tui.frame.keys import Offer, key_name, offers, type_into
 from app.tui.frame.view import Surface, View
 from app.tui.widgets.line import Line, Span, Tone, joined, paragraphs
@@ -23,8 +23,6 @@ from tasks.units import show_duration
 TABS = ("tasks", "runs", "hosts", "review", "results")
 """Each is the class `NameView` in the module `app.tui.screens.name`, imported when first shown."""
 POLL_SECONDS = 0.2
-BUSY_SHARE = 0.2
-"""Reading the store takes at most this share of the time, however large or busy it is."""
 UNNOTICED_SECONDS = 0.3
 """Work that ends sooner shows no progress, which would only flicker."""
 FINISHED = "Finished. Press enter to open a run, 4 for its flags, 5 for results, q to quit."
@@ -173,17 +171,19 @@ class Assay(App[None], inherit_bindings=False):
 
     # Watching the store
 
+    @property
+    def version(self) -> object:
+        """Differs once the store has changed. Ages change too, and each second while runs live."""
+        return monitor.version(self.store), self.clock() // (1 if self._totals.live else 30)
+
     async def poll(self) -> None:
-        """Reload when the store has changed. While runs are live, the clock is a change too."""
         await self._collect_jobs()
-        tick = 1 if self._totals.live else 30
-        now = (self.store.changes(), self.clock() // tick)
-        if now != self._seen and time.monotonic() >= self._rest_until:
+        if (now := self.version) != self._seen and time.monotonic() >= self._rest_until:
             self._seen = now
-            began = time.process_time()
+            began = time.thread_time()
             self.reload()
-            self._rest_until = time.monotonic() + (time.process_time() - began) / BUSY_SHARE
-        elif self.jobs:
+            self._rest_until = time.monotonic() + (time.thread_time() - began) / BUSY_SHARE
+        elif any(job.title for job in self.jobs):
             self._redraw_bars()
 
     def reload(self) -> None:

@@ -1,5 +1,6 @@
 """Small questions that a live screen asks many times a second."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runner.store import decisions, tasks
@@ -29,16 +30,37 @@ def totals(store: Store) -> Totals:
     return Totals(**row, to_review=decisions.queue_length(store))
 
 
+def version(store: Store) -> tuple[int, int]:
+    """Differs once any connection has written, this one included."""
+    return store.changes(), int(store.value("SELECT total_changes()"))
+
+
+def newest_number(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(number), 0) FROM runs"))
+
+
+def numbers(store: Store, where: Filter, order: str) -> list[int]:
+    clause, values = where.sql()
+    sql = f"SELECT number FROM runs WHERE {clause} ORDER BY {ORDERS[order]}"
+    return [number for (number,) in store.execute(sql, *values)]
+
+
+def numbered(store: Store, wanted: Sequence[int]) -> list[Run]:
+    """These runs, in this order."""
+    sql = "SELECT runs.* FROM json_each(?) AS w CROSS JOIN runs ON number = w.value ORDER BY w.key"
+    return [Run(**row) for row in store.rows(sql, str(list(wanted)))]
+
+
 def position(store: Store, where: Filter, order: str, run: Run) -> int | None:
     """The offset at which `runs.page` gives this run."""
     clause, values = where.sql()
     sql = f"SELECT number FROM runs WHERE {clause} ORDER BY {ORDERS[order]}"
-    numbers = store.execute(sql, *values)
+    ordered = store.execute(sql, *values)
     try:
-        return next((n for n, (number,) in enumerate(numbers) if number == run.number), None)
+        return next((n for n, (number,) in enumerate(ordered) if number == run.number), None)
     finally:
         # An open cursor would hold the connection to this moment of the store.
-        numbers.close()
+        ordered.close()
 
 
 def seconds_worked(run: Run, now: float) -> float:

@@ -1,6 +1,7 @@
 """Drives the real app by key presses, and reads its screen as plain text."""
 
 import asyncio
+import difflib
 import os
 import time
 from contextlib import asynccontextmanager
@@ -78,7 +79,7 @@ class Terminal:
         assert await self.until(lambda: text not in self.text), f"{text} stays:\n{self.text}"
 
     async def idle(self):
-        assert await self.until(lambda: not self.app.jobs), self.text
+        assert await self.until(lambda: not any(job.title for job in self.app.jobs)), self.text
         await self.settle()
 
     async def matches(self, name):
@@ -90,7 +91,8 @@ class Terminal:
             file.write_text(self.text, encoding="utf-8")
         expected = file.read_text(encoding="utf-8")
         await self.until(lambda: self.text == expected)
-        assert self.text == expected
+        difference = difflib.unified_diff(expected.splitlines(), self.text.splitlines(), file.name)
+        assert self.text == expected, "\n".join(difference)
 
 
 @asynccontextmanager

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 Progress = Callable[[str], None]
+BUSY_SHARE = 0.2
+"""Reading the store takes at most this share of the time, however large or busy it is."""
 
 
 class Cancelled(BaseException):

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from app.tui.frame.view import View
 from app.tui.widgets.line import Line, joined
-from app.tui.widgets.table import Source, Table
+from app.tui.widgets.table import Listed, Source, Table
 
 
 def matches(words: str, *fields: object) -> bool:
@@ -20,10 +20,13 @@ class ListView(View):
     """The filter."""
 
     def show_rows(
-        self, source: Source[Any], name: str, *facts: Line, count: int | None = None
+        self, source: Source[Any] | None, name: str, *facts: Line, count: int | None = None
     ) -> None:
+        """With `source` None, the rows are still being read."""
         no_match = f"Nothing matches '{self.words}'. Press esc to clear it."
         self.table.empty = no_match if self.words else self.EMPTY
+        if source is None:
+            self.table.empty, source = "Reading…", Listed([])
         self.table.show(source)
         filtered = f"filter: {self.words}" if self.words else ""
         count = self.table.total if count is None else count

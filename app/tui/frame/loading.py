@@ -1,9 +1,10 @@
 """Reads that may be slow, kept off the thread that answers keys."""
 
+import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from app.tui.frame.jobs import Job
+from app.tui.frame.jobs import BUSY_SHARE, Job
 from app.tui.frame.view import Surface
 
 Key = TypeVar("Key")
@@ -11,23 +12,38 @@ Value = TypeVar("Value")
 
 
 class Loader(Generic[Key, Value]):
-    """Loads one thing at a time. The screen reloads when it arrives, and so asks again."""
+    """Holds one loaded value. The screen reloads when a value arrives, and so asks again."""
 
     def __init__(self, surface: Surface, title: str, load: Callable[[Key], Value]) -> None:
-        self._surface, self._title, self._load = surface, title, load
-        self._job: Job | None = None
+        self._app, self._title, self._load = surface.assay, title, load
+        self._loading: Job | None = None
+        self._refreshing: Job | None = None
         self._asked: Key | None = None
-        self._held: Key | None = None
-        self.last: Value | None = None
+        self._version: object = None
+        self._held: tuple[Key, Value] | None = None
+        self._rest = 0.0
 
-    def get(self, key: Key) -> Value | None:
-        """What belongs to `key`, or None until that has arrived."""
-        app = self._surface.assay
-        if key != self._asked and self._job not in app.jobs:
+    def get(self, key: Key, version: object = None) -> Value | None:
+        """What belongs to `key`, or None until that has arrived.
 
-            def keep(value: Value) -> None:
-                self._held, self.last = key, value
+        With a new `version` it is loaded again, without hurry. The old value stands meanwhile.
+        """
+        if self._loading not in self._app.jobs:
+            if key != self._asked:
+                self._loading = self._start(self._title, key, version, 0.0)
+            elif version != self._version and self._refreshing not in self._app.jobs:
+                self._refreshing = self._start("", key, version, self._rest)
+        return self._held[1] if self._held and self._held[0] == key else None
 
-            self._asked = key
-            self._job = app.start_job(self._title, lambda _: self._load(key), keep)
-        return self.last if key == self._held else None
+    def _start(self, title: str, key: Key, version: object, rest: float) -> Job:
+        def load(_: object) -> tuple[Value, float]:
+            time.sleep(rest)
+            began = time.thread_time()
+            return self._load(key), time.thread_time() - began
+
+        def keep(loaded: tuple[Value, float]) -> None:
+            if key == self._asked:
+                self._held, self._rest = (key, loaded[0]), max(0.2, loaded[1] / BUSY_SHARE)
+
+        self._asked, self._version = key, version
+        return self._app.start_job(title, load, keep)

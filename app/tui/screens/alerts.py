@@ -1,15 +1,12 @@
 """The pane that calls out stalled runs, idle GPUs, low disk and lost hosts."""
 
-import time
-
 from app.tui.frame.loading import Loader
 from app.tui.frame.view import View
 from app.tui.widgets.line import Line
 from app.tui.widgets.pane import Text
+from runner.home import Home
 from runner.store import Store
 from tasks.errors import BadInput
-
-EVERY_SECONDS = 2
 
 
 class Alerts(Text):
@@ -33,9 +30,9 @@ class Alerts(Text):
         self.reload()
 
     def reload(self) -> None:
-        if self._first_frame_drawn:
-            self._loader.get(time.monotonic() // EVERY_SECONDS)
-        found = self._loader.last or []
+        if not self._first_frame_drawn:
+            return
+        found = self._loader.get(self._home, self._app.version) or []
         self.events = {subject: event for event, subject, _ in found}
         lines: list[Line] = [[("! ", "warn"), message] for _, _, message in found]
         self.show(lines)
@@ -44,11 +41,11 @@ class Alerts(Text):
             self.screen.focus_next()
         self.can_focus = self.display = bool(found)
 
-    def _read(self, _: float) -> list[tuple[str, str, str]]:
+    def _read(self, home: Home) -> list[tuple[str, str, str]]:
         from runner.control import alerts
 
         try:
-            with Store(self._home) as store:
+            with Store(home) as store:
                 found = alerts.current(store, self._app.clock())
         except BadInput as error:
             return [("settings", "", str(error))]

@@ -20,6 +20,8 @@ class Diff(Text):
     def __init__(self, view: View, home: Home, run: Run) -> None:
         super().__init__("diff", "Diff")
         self._home, self._run = home, run
+        self.ended = False
+        """Once a run on another host has ended, its snapshots are here."""
         self._loader = Loader(view, "Comparing snapshots", self._compare)
 
     def show_final(self, snapshot: str) -> None:
@@ -35,7 +37,7 @@ class Diff(Text):
         self._show(f"{attempt.name} against {name}", before, attempt.snapshot)
 
     def _show(self, heading: str, before: str | None, after: str) -> None:
-        if (lines := self._loader.get((before, after))) is not None:
+        if (lines := self._loader.get((before, after), self.ended)) is not None:
             self.set_heading(f"Diff · {heading}")
             self.show(lines, centre=0)
 

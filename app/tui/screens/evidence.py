@@ -32,7 +32,7 @@ class Evidence(Text):
         self._loader = Loader(view, "Reading the evidence", self._read)
 
     def show_case(self, case: Case | None) -> None:
-        shown = self._loader.get((case.run.id, case.flag)) if case else None
+        shown = self._loader.get((case.run.id, case.flag), case.run.state) if case else None
         heading, lines, centre = shown or ("Evidence", [], 0)
         self.set_heading(heading)
         self.show(lines, centre)

@@ -7,7 +7,7 @@ from textual.widget import Widget
 from app.text import figure
 from app.tui.frame.lists import ListView
 from app.tui.screens import cells
-from app.tui.screens.runs import StoredRuns
+from app.tui.screens.run_lists import RunLists
 from app.tui.widgets.line import Line, joined
 from app.tui.widgets.table import Column, Table
 from runner.store import runs
@@ -22,6 +22,7 @@ class ResultsView(ListView):
 
     def __init__(self) -> None:
         super().__init__()
+        self._lists = RunLists(self)
         columns: list[Column[Run]] = [
             Column("RUN", lambda run: run.id),
             Column("TASK", lambda run: run.task),
@@ -39,7 +40,7 @@ class ResultsView(ListView):
 
     def reload(self) -> None:
         where = runs.Filter(self.words, role="agent", state="done")
-        self.show_rows(StoredRuns(self.store, where, "newest"), "Claimed against verified")
+        self.show_rows(self._lists.source(where, "newest"), "Claimed against verified")
 
     def needs_run(self) -> str | None:
         return None if self.table.selected else "No run is chosen."

@@ -47,6 +47,7 @@ class RubricView(ListView):
         super().__init__()
         self._run, self._home = run, self.store.home
         self._edits = 0
+        self._branches: list[Branch] = []
         self._folded: set[str] = set()
         self._loader = Loader(self, "Reading the graded tree", self._read)
         self._detail = Text("leaf")
@@ -66,18 +67,15 @@ class RubricView(ListView):
     def corner(self) -> list[Line]:
         return [cells.outcome(self._run)]
 
-    def _read(self, _: object) -> list[Branch]:
+    def _read(self, run_id: str) -> list[Branch]:
         with Store(self._home) as store:
-            root = grading.graded_tree(store, self._run.id)
+            root = grading.graded_tree(store, run_id)
         return [Branch(it, tuple(n.id for n in above), total(it)) for above, it in root.walk()]
-
-    @property
-    def _branches(self) -> list[Branch]:
-        return self._loader.last or []
 
     def reload(self) -> None:
         self._run = runs.get(self.store, self._run.id)
-        self._loader.get((self._run.score, self._run.ungraded, self._edits))
+        version = (self._run.score, self._run.ungraded, self._edits)
+        self._branches = self._loader.get(self._run.id, version) or []
         source = Listed([it for it in self._branches if self._shows(it)], lambda it: it.node.id)
         leaves = sum(not it.node.sub_tasks for it in self._branches)
         self.show_rows(source, "Leaves", count=leaves)

@@ -77,6 +77,7 @@ class RunView(RunActions):
         )
         self._steps.flagged = {flag.step for flag in found if flag.stands}
         self._transcript.empty = run.waiting or "Nothing yet."
+        self._diff.ended = run.state == "done"
         self._transcript.reload()
         self._read_attempts()
         readings = events.of_type(self.store, run, Telemetry, last=READINGS)

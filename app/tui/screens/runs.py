@@ -1,7 +1,6 @@
 """Runs: the live monitor."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from textual.widget import Widget
 
@@ -9,30 +8,15 @@ from app.tui.frame.lists import ListView
 from app.tui.screens import cells
 from app.tui.screens.alerts import Alerts
 from app.tui.screens.run_actions import RunActions
+from app.tui.screens.run_lists import RunLists
 from app.tui.widgets.line import Line, joined
 from app.tui.widgets.pane import Text
 from app.tui.widgets.table import Column, Table
-from runner.store import Store, flags, hosts, monitor, runs
+from runner.store import flags, hosts, monitor, runs
 from runner.store.run import Run
 
 ORDERS = ("state", *(order for order in runs.ORDERS if order != "state"))
 _ALERTS = {"stalled": "! stalled", "idle_gpu": "! GPU idle"}
-
-
-@dataclass
-class StoredRuns:
-    store: Store
-    where: runs.Filter
-    order: str
-
-    def count(self) -> int:
-        return runs.count(self.store, self.where)
-
-    def page(self, offset: int, limit: int) -> Sequence[Run]:
-        return runs.page(self.store, self.where, self.order, offset, limit)
-
-    def position(self, row: Run) -> int | None:
-        return monitor.position(self.store, self.where, self.order, row)
 
 
 class RunsView(ListView, RunActions):
@@ -51,6 +35,7 @@ class RunsView(ListView, RunActions):
         self._silent_hosts: set[str | None] = set()
         self._gpu_numbers: dict[str, int] = {}
         self._detail = Text("run-facts", wrapped=False)
+        self._lists = RunLists(self)
         self._alerts = Alerts(self)
         columns: list[Column[Run]] = [
             Column("RUN", lambda run: run.id),
@@ -77,7 +62,7 @@ class RunsView(ListView, RunActions):
         self._silent_hosts = {host.name for host in known if host.problem}
         gpus = [gpu for host in known for gpu in host.capacity.get("gpus", [])]
         self._gpu_numbers = {gpu["uuid"]: gpu["index"] for gpu in gpus}
-        source = StoredRuns(self.store, runs.Filter(self.words), self._order)
+        source = self._lists.source(runs.Filter(self.words), self._order)
         self.show_rows(source, "Runs", f"sorted by {self._order}")
 
     def _state(self, run: Run) -> Line:

@@ -61,16 +61,10 @@ async def test_a_missing_or_lost_reading_is_never_a_zero(fleet):
 async def test_an_alert_goes_when_its_cause_does(store):
     hosts.update(store, "local", problem="timed out")
     lab.add_run(store)
-    now = [NOW]
-    async with terminal("runs", clock=lambda: now[0]) as screen:
+    async with terminal("runs") as screen:
         await screen.sees("local does not answer")
         hosts.update(store, "local", problem=None)
-
-        def gone():
-            now[0] += 0.02
-            return "Needs attention" not in screen.text
-
-        assert await screen.until(gone)
+        await screen.loses("Needs attention")
 
 
 async def test_enter_on_a_gpu_opens_its_run(fleet):

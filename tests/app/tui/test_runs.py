@@ -1,5 +1,8 @@
+import threading
+
+from app.tui.screens import run_lists
 from runner.control import retrying
-from runner.store import hosts, runs
+from runner.store import hosts, monitor, runs
 from tests.rigs import lab
 from tests.rigs.terminal import terminal
 
@@ -89,3 +92,17 @@ async def test_a_lost_run_is_retried_but_one_that_counts_is_not(full_store, monk
         await screen.press("k", "k", "R")
         await screen.sees("Queued r6 in place of r3.")
     assert runs.get(full_store, "r6").retry_of == "r3"
+
+
+async def test_a_large_store_is_filtered_off_the_thread_of_keys(full_store, monkeypatch):
+    go_on, numbers = threading.Event(), monitor.numbers
+    monkeypatch.setattr(run_lists, "QUICK_RUNS", 2)
+    monkeypatch.setattr(monitor, "numbers", lambda *asked: go_on.wait() and numbers(*asked))
+    async with terminal("runs") as screen:
+        await screen.press("/", *"tide", "enter", "x")
+        await screen.sees("Reading…", "No run is chosen.")
+        go_on.set()
+        await screen.sees("Runs · 3 · filter: tide", "> r5")
+        await screen.press("j")
+        lab.add_run(full_store, "tide-forecast")
+        await screen.sees("Runs · 4", "> r4")
