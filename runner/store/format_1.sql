@@ -222,3 +222,25 @@ CREATE TABLE alerts (
     subject TEXT NOT NULL,
     PRIMARY KEY (event, subject)
 );
+
+-- Withdrawals and mended scorers. Rows are only ever added. A null version means every version.
+CREATE TABLE corrections (
+    id INTEGER PRIMARY KEY,
+    task TEXT NOT NULL,
+    version INTEGER,
+    action TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    who TEXT NOT NULL,
+    time REAL NOT NULL,
+    changes JSON TEXT NOT NULL
+);
+
+-- Pinned results. `body` is the text of the file that `assay results freeze --out` writes.
+CREATE TABLE freezes (
+    name TEXT PRIMARY KEY,
+    time REAL NOT NULL,
+    who TEXT NOT NULL,
+    runs INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    body TEXT NOT NULL
+);
