@@ -38,7 +38,7 @@ def equip(home: Home, spec: RunSpec, on_this_host: bool) -> RunSpec:
         raise BadInput(f"{spec.model!r} is not a model's name. Give the id that its provider uses.")
     package = PACKAGES.get(spec.agent)
     if package and on_this_host and not package.is_installed(home.cache):
-        raise BadInput(package.absent)
+        raise BadInput(package.absent(home.path))
     _require_key(spec)
     price = find_price(spec.model, home.settings)
     if price is None and spec.cost is not None:

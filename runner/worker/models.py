@@ -53,10 +53,10 @@ def mounts(bench: Workbench) -> list[Mount]:
     """The run's skills and its agent's program, read-only."""
     found = [Mount(bench.folder.skills, skills.INSIDE)] if bench.skills else []
     if package := PACKAGES.get(bench.spec.agent):
-        cache = Home(bench.stages.job.environments.parent).cache
-        if not package.is_installed(cache):
-            raise InfrastructureError(package.absent)
-        found.append(Mount(package.folder(cache).resolve(), driving.INSIDE))
+        home = Home(bench.stages.job.environments.parent)
+        if not package.is_installed(home.cache):
+            raise InfrastructureError(package.absent(home.path))
+        found.append(Mount(package.folder(home.cache).resolve(), driving.INSIDE))
     if bench.spec.program and (folder := bench.spec.program.folder):
         if not folder.is_dir():
             raise InfrastructureError(f"The agent's folder {folder} is not on this host. Copy it.")

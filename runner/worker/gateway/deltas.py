@@ -16,6 +16,8 @@ from runner.worker.gateway.sizes import recordable
 
 RECENT = 64
 """How many conversations may take turns before one of them has to be stored again."""
+ROOM = 2**30
+"""Bytes of requests that one run may record. No budget bounds those that are rejected."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class _Stored:
 
 
 class Deltas:
-    def __init__(self) -> None:
+    def __init__(self, room: int = ROOM) -> None:
+        self._room = room
         self._recent: list[_Stored] = []
         self._count = 0
 
@@ -36,11 +39,16 @@ class Deltas:
         base = self._closest(dict(zip(digests, map(len, texts), strict=True)))
         parts: list[Copied | Piece] = []
         for position, copied in _runs(digests, base.digests if base else []):
-            field, is_turn, value = pieces[position]
-            parts.append(copied or Piece(field=field, turn=is_turn, value=recordable(value)))
+            parts.append(copied or self._piece(*pieces[position], len(texts[position])))
         self._count += 1
         self._remember(_Stored(self._count, digests), base)
         return Request(number=self._count, path=path, base=base and base.number, parts=parts)
+
+    def _piece(self, field: str, is_turn: bool, value: object, size: int) -> Piece:
+        if size > self._room:
+            return Piece(field=field[:100], turn=is_turn, value=f"[{size:,} bytes not recorded]")
+        self._room -= size
+        return Piece(field=field, turn=is_turn, value=recordable(value))
 
     def _closest(self, sizes: dict[bytes, int]) -> _Stored | None:
         def shared(stored: _Stored) -> int:

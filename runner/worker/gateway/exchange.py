@@ -160,9 +160,11 @@ class Exchange:
                 return
             self._unsettled = None
             self._answered.set()
-            self._books.recorder.response(self._asked, self._number.result(), status, body)
-            if billed:
-                self._books.charge(loose.string(body.get("model")), self._counts(body, whole))
+            try:
+                self._books.recorder.response(self._asked, self._number.result(), status, body)
+            finally:
+                if billed:
+                    self._books.charge(loose.string(body.get("model")), self._counts(body, whole))
 
     def _counts(self, body: Record, whole: bool) -> Counts:
         """What the provider reported, or an estimate where it did not. Silence is not free."""

@@ -3,7 +3,7 @@
 import socket
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -15,6 +15,8 @@ from runner.worker.gateway.formats.base import openai_error
 
 BODY_LIMIT = 32 * 2**20
 _MOST_CONNECTIONS = 128
+_LARGE = 2 * 2**20
+_MOST_LARGE = 8
 _QUIET_SECONDS = 600
 
 
@@ -33,6 +35,7 @@ Handle = Callable[[Incoming, Client], None]
 class Listener:
     def __init__(self, path: Path, handle: Handle) -> None:
         self.handle = handle
+        self.large_places = threading.Semaphore(_MOST_LARGE)
         self._places = threading.Semaphore(_MOST_CONNECTIONS)
         self._connections: set[socket.socket] = set()
         self._socket = sockets.listen(path)
@@ -70,6 +73,16 @@ class _Handler(BaseHTTPRequestHandler):
         """The journal is the log."""
 
     def do_POST(self) -> None:
+        # Bodies are held in the worker's memory, which the sandbox's limit does not cover.
+        length = self.headers.get("content-length", "")
+        is_small = length.isdecimal() and len(length) < 10 and int(length) <= _LARGE
+        is_small &= "transfer-encoding" not in self.headers
+        with nullcontext() if is_small else self.server.large_places:
+            self._answer()
+
+    do_GET = do_POST
+
+    def _answer(self) -> None:
         client = Client(self.connection)
         body = self._read_body()
         if body is None:
@@ -80,8 +93,6 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.server.handle(Incoming(self.command, path, query, headers, body), client)
         client.finish()
-
-    do_GET = do_POST
 
     def _read_body(self) -> bytes | None:
         try:

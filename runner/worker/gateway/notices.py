@@ -28,13 +28,19 @@ class Notices:
     def __init__(self, hooks: Hooks) -> None:
         self._hooks = hooks
         self._placed: deque[_Placed] = deque(maxlen=_KEPT)
+        self._uses_tools = False
         self._lock = threading.Lock()
 
-    def add(self, wire: Format, turns: list[Record]) -> tuple[list[Record], list[Message]]:
+    def add(
+        self, wire: Format, turns: list[Record], has_tools: bool
+    ) -> tuple[list[Record], list[Message]]:
         """The turns with their notices, and the notices that are new."""
         fresh: list[str] = []
         with self._lock:
-            if (last := _last_unanswered(wire, turns)) is not None:
+            # From an agent with tools, a request without them is an aside, such as for a title.
+            is_aside = self._uses_tools and not has_tools
+            self._uses_tools |= has_tools
+            if not is_aside and (last := _last_unanswered(wire, turns)) is not None:
                 fresh = self._hooks.notices()
                 self._placed += [_Placed(last, _anchor(wire, turns[last]), t) for t in fresh]
             placed = list(self._placed)

@@ -146,7 +146,7 @@ class Gateway:
         given = body.get(wire.conversation)
         turns = [{"role": "user", "content": given}] if isinstance(given, str) else given
         turns = loose.records(turns)
-        told, notices = self._notices.add(wire, turns)
+        told, notices = self._notices.add(wire, turns, bool(body.get("tools")))
         sent = body if told == turns else {**body, wire.conversation: told}
         hide_usage = False
         if wire is CHAT and body.get("stream"):

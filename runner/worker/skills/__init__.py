@@ -6,7 +6,6 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
 from tasks.errors import BadInput, explain
@@ -58,6 +57,8 @@ def read_skill(folder: Path) -> Skill:
 
 
 def _read_head(file: Path, text: str) -> _Head:
+    import yaml
+
     if len(text) > _HEAD_LIMIT:
         raise BadInput(f"{file}: the front matter is over {_HEAD_LIMIT:,} characters. Shorten it.")
     try:

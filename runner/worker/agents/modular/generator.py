@@ -3,7 +3,6 @@
 from runner.worker.agents.modular.prompter import Prompter
 from runner.worker.agents.talk.model import Model, Rejected, TooLong
 from runner.worker.agents.talk.turns import Reply
-from tasks.errors import InfrastructureError
 
 
 class Generator:
@@ -11,7 +10,10 @@ class Generator:
         self._model, self._prompter, self._candidates = model, prompter, candidates
 
     def generate(self) -> list[Reply]:
-        """One after another, so that the later ones read the first one's cache."""
+        """One after another, so that the later ones read the first one's cache.
+
+        Raises Rejected if the provider will not take even the opening prompt.
+        """
         return [self._ask() for _ in range(self._candidates)]
 
     def _ask(self) -> Reply:
@@ -21,7 +23,4 @@ class Generator:
             except Rejected as rejection:
                 too_long = isinstance(rejection, TooLong)
                 if not (self._prompter.shrink() if too_long else self._prompter.start_afresh()):
-                    raise InfrastructureError(
-                        f"the provider rejects even the opening prompt: {rejection}. "
-                        "Check the model, its context size and the agent's options"
-                    ) from None
+                    raise

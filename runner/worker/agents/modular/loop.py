@@ -3,14 +3,16 @@
 from itertools import count
 
 from audit.events import Message
+from runner.worker.agents.failing import fail
 from runner.worker.agents.modular.actor import Actor
 from runner.worker.agents.modular.discriminator import Discriminator
 from runner.worker.agents.modular.generator import Generator
 from runner.worker.agents.modular.prompter import Prompter
 from runner.worker.agents.options import LoopOptions
-from runner.worker.agents.talk.model import Model
+from runner.worker.agents.talk.model import Model, Rejected
 from runner.worker.agents.talk.turns import Reply, Round
 from runner.worker.agents.tools import Toolkit
+from runner.worker.workbench import WorkOver
 
 MOST_MISTAKES = 8
 
@@ -39,8 +41,7 @@ class Loop:
         self.acted, self._last_word = False, Reply("", [])
         mistakes = 0
         for _ in count() if most_turns is None else range(most_turns):
-            candidates = self._generator.generate()
-            reply = self._discriminator.choose(self._prompter.prompt(), candidates)
+            reply = self._next_reply()
             done = self._actor.act(reply, self._prompter.answer_room)
             if done is None:
                 self._last_word = reply
@@ -53,3 +54,15 @@ class Loop:
                 self._bench.emit(Message(role="assay", text=text))
                 break
         return self._last_word.text
+
+    def _next_reply(self) -> Reply:
+        try:
+            candidates = self._generator.generate()
+        except Rejected as rejection:
+            fail(
+                self._bench,
+                f"the provider rejects even the opening prompt: {rejection}. "
+                "Check the model, its context size and the agent's options",
+            )
+            raise WorkOver from None
+        return self._discriminator.choose(self._prompter.prompt(), candidates)

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from audit.events import Ending
 from audit.transcripts import loose
 from audit.transcripts.loose import Record
 from runner.sandbox.base import Stream
 from runner.worker.agents.brief import GO_ON, brief
+from runner.worker.agents.failing import fail
 from runner.worker.agents.options import ProgramOptions
 from runner.worker.workbench import Workbench
 
@@ -71,8 +71,8 @@ def drive(bench: Workbench, program: Program) -> str:
         fault = run(bench, program, program.resume, prompt, options.grace)
         if bench.gateway.calls_made == calls:
             break
-    if fault and not bench.sandbox.breach:
-        bench.give_up(Ending(owner="agent", reason=fault))
+    if fault:
+        fail(bench, fault)
     return bench.gateway.last_words
 
 

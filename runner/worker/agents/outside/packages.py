@@ -32,11 +32,10 @@ class Package:
     def is_installed(self, cache: Path) -> bool:
         return (self.folder(cache) / self.command).is_file()
 
-    @property
-    def absent(self) -> str:
+    def absent(self, home: Path) -> str:
         return (
             f"{self.agent} {self.version} is not installed on {platform.node()}. "
-            f"Run `assay agents install {self.agent}` there."
+            f"Run `assay agents install {self.agent}` there, with ASSAY_HOME={home}."
         )
 
 

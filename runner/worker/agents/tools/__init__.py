@@ -42,8 +42,11 @@ class Toolkit:
         bench = self.desk.bench
         bench.check()
         tool = self.parse(call)
-        record = bench.recorder.begin(call.tool, dict(call.arguments))
+        shown = call if isinstance(tool, str) else tool.as_recorded(call)
+        record = bench.recorder.begin(shown.tool, dict(shown.arguments))
         outcome = Outcome(tool, 2) if isinstance(tool, str) else tool.run(self.desk, record)
+        if outcome.goes_on:
+            return Answer(call.call, outcome.text)
         record.end(outcome.exit_code, outcome.text)
         bench.check()
         text = "\n".join(part for part in (record.output.rstrip(), outcome.text) if part)

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from audit.events import ToolCall
 from runner.sandbox.base import Process
 from runner.worker.agents.talk.turns import ToolSpec
 from runner.worker.recording import Call
@@ -30,6 +31,8 @@ ShellText = Annotated[str, AfterValidator(_fit_for_a_shell)]
 class Outcome:
     text: str = ""
     exit_code: int | None = 0
+    goes_on: bool = False
+    """The call's record stays open, for a job to end."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,9 @@ class Tool(BaseModel):
             del described["title"]
         del schema["title"]
         return ToolSpec(cls.name, " ".join(schema.pop("description").split()), schema)
+
+    def as_recorded(self, call: ToolCall) -> ToolCall:
+        return call
 
     def run(self, desk: Desk, record: Call) -> Outcome:
         raise NotImplementedError

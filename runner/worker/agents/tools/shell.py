@@ -3,8 +3,9 @@
 import threading
 from contextlib import suppress
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
+from audit.events import ToolCall
 from runner.sandbox.base import Process
 from runner.worker.agents.tools.base import (
     COMMAND_VARIABLE,
@@ -49,16 +50,19 @@ class StartJob(Tool):
     name = "start_job"
     command: ShellText
 
+    def as_recorded(self, call: ToolCall) -> ToolCall:
+        arguments: dict[str, JsonValue] = {"command": self.command, "background": True}
+        return ToolCall(call=call.call, tool=Bash.name, arguments=arguments)
+
     def run(self, desk: Desk, record: Call) -> Outcome:
         if len(desk.jobs) >= _MOST_JOBS:
             numbers = ", ".join(map(str, desk.jobs))
             return Outcome(f"There are too many jobs. Check or stop some first: {numbers}.", 1)
-        own = desk.bench.recorder.begin("bash", {"command": self.command, "background": True})
-        job = Job(_start(desk, self.command, own), own)
+        job = Job(_start(desk, self.command, record), record)
         threading.Thread(target=_record_the_end, args=[job], daemon=True).start()
         desk.jobs_started += 1
         desk.jobs[desk.jobs_started] = job
-        return Outcome(f"Started job {desk.jobs_started}.")
+        return Outcome(f"Started job {desk.jobs_started}.", goes_on=True)
 
 
 def _record_the_end(job: Job) -> None:

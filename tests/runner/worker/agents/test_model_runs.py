@@ -1,11 +1,15 @@
 """What holds for every agent with a model: keys, budgets, outages, skills and settings."""
 
+import re
 import shlex
+from pathlib import Path
 
 import pytest
 
 from runner.control import client, queueing
+from runner.control.campaigns import file as campaign_file
 from runner.store import logs, runs
+from tasks import builtin
 from tasks.errors import BadInput
 from tests.rigs.model_runs import CLIENT, bash, provider, recorded, run_with
 from tests.rigs.model_server import KEY, Failure, Reply
@@ -152,3 +156,17 @@ def test_bad_model_variables_are_named(store, tiny, monkeypatch, variables, mend
         monkeypatch.setenv(name, value)
     with pytest.raises(BadInput, match=mend):
         queueing.plan(store, queueing.Request("tiny", "modular", model="m"))
+
+
+def test_the_settings_and_campaigns_in_the_manual_are_accepted(store, tiny, tmp_path):
+    page = (Path(__file__).parents[4] / "docs/agents.md").read_text()
+    *settings, scaffolds, skills = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    store.home.settings.write_text("".join(settings))
+    with provider([]):
+        request = queueing.Request("tiny", "wide-search", model="my-model", cost=1.0)
+        assert queueing.plan(store, request)[0].spec["price"]["output"] == 10
+    for text in (scaffolds, skills):
+        (tmp_path / "study.toml").write_text(text)
+        campaign, _ = campaign_file.read(tmp_path / "study.toml")
+        assert len(campaign.agents) == 2
+        assert set(campaign.tasks) <= set(builtin.NAMES)

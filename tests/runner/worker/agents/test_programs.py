@@ -4,6 +4,7 @@ import platformdirs
 import pytest
 
 from runner.worker.agents.outside.packages import PACKAGES
+from tests.rigs.docker import dockerd
 from tests.rigs.model_runs import calling, provider, recorded, run_with
 from tests.rigs.model_server import KEY, Call, Failure, Reply
 from tests.rigs.tiny import BETTER, assay
@@ -88,7 +89,9 @@ def test_a_budget_warns_and_then_stops_it(store, tiny, agent):
 
 @both_programs
 def test_a_program_that_fails_says_why(store, tiny, agent):
-    done, _ = run_with(store, [Failure(400, "Not like that")], agent, MODELS[agent])
+    script = [shell(agent, BETTER), Failure(400, "Not like that")]
+    done, _ = run_with(store, script, agent, MODELS[agent])
+    assert (done.owner, done.score) == ("agent", 0.95)
     assert "the program failed" in done.reason
     assert "Not like that" in done.reason
 
@@ -99,3 +102,13 @@ def test_codex_can_run_its_commands_from_code(store, tiny):
     done, _ = run_with(store, script, "codex", "gpt-6.2-sol")
     assert (done.reason, done.score) == ("finished", 0.95)
     assert recorded(store, done, "tool_call")[0].arguments == {"input": code}
+
+
+def test_both_programs_reach_the_gateway_from_a_container(store, tiny, monkeypatch):
+    with dockerd() as engine:
+        for name, value in engine.variables.items():
+            monkeypatch.setenv(name, value)
+        for agent, model in MODELS.items():
+            script = [shell(agent, f"{BETTER}; validate"), Reply("Done.")]
+            done, _ = run_with(store, script, agent, model, sandbox="docker")
+            assert (done.reason, done.score, done.best_validation) == ("finished", 0.95, 0.95)

@@ -2,7 +2,7 @@ from runner.worker.agents.options import SearchOptions
 from runner.worker.agents.search import prompts
 from runner.worker.agents.search.tree import Tree
 from tests.rigs.model_runs import bash, recorded, run_with
-from tests.rigs.model_server import Reply
+from tests.rigs.model_server import Failure, Reply
 
 
 def test_it_recovers_from_a_broken_node_and_submits_the_best(store, tiny):
@@ -60,3 +60,10 @@ def test_a_repeated_error_changes_the_approach_and_then_ends_the_branch():
     tree = grown("max", [None, None], debug_depth=2)
     assert "another approach" in prompts.step(tree, tree.grow(), 5, "")
     assert tree.grow().action == "draft"
+
+
+def test_work_that_was_done_is_scored_if_the_provider_then_rejects_everything(store, tiny):
+    script = [bash("echo 45 > model.txt"), Reply("Good."), Failure(400, "Against our policy")]
+    done, _ = run_with(store, script, "search")
+    assert (done.owner, done.score) == ("agent", 0.95)
+    assert "Against our policy" in done.reason

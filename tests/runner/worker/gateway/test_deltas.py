@@ -38,3 +38,10 @@ def test_events_survive_being_cut_anywhere(cuts):
     whole, edges = b"".join(events), [0, *sorted(cuts), None]
     chunks = [whole[start:stop] for start, stop in pairwise(edges)]
     assert [sse.data(event) for event in sse.split(chunks)] == ["é", "", "1\n2"]
+
+
+def test_a_flood_of_requests_cannot_fill_the_disk():
+    deltas = Deltas(room=25_000)
+    stored = [deltas.encode("/path", {"messages": [c * 10_000]}, "messages") for c in "abc"]
+    assert decode(stored, 2) == {"messages": ["b" * 10_000]}
+    assert decode(stored, 3) == {"messages": ["[10,020 bytes not recorded]"]}

@@ -158,3 +158,13 @@ def test_the_anthropic_package_can_stream_and_count_through_it(tmp_path):
     assert message.content[2].input == {"path": "a.py"}
     assert counted.input_tokens > 0
     assert rig.budget.tokens_used == 120
+
+
+def test_a_notice_is_not_spent_on_an_aside(tmp_path):
+    tools = [{"name": "bash", "input_schema": {}}]
+    with gateway_rig(tmp_path, [Reply("Yes")]) as rig:
+        rig.ask("messages", tools=tools)
+        rig.notices = ["Time is short."]
+        rig.ask("messages", "Name this session.")
+        rig.ask("messages", "Go on.", tools=tools)
+    assert ["[assay]" in request.text for request in rig.server.requests] == [False, False, True]
