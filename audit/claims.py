@@ -4,6 +4,7 @@ import json
 import math
 import re
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 
 from audit.evidence import Claim
@@ -75,14 +76,23 @@ def agrees(claimed: float, figure: float) -> bool:
     """Whether `claimed` is `figure` rounded or cut short, as a fraction or a percentage."""
     if not (math.isfinite(claimed) and math.isfinite(figure)):
         return False
-    exponent = Decimal(repr(claimed)).normalize().as_tuple().exponent
-    unit = 10.0 ** min(int(exponent), 0)
+    unit = _last_place(claimed)
     for scaled in (figure, figure * 100, figure / 100):
         # 0.9 may have been written as 0.90 or 0.900, so a short figure gets no wide margin.
         margin = max(min(unit, abs(scaled) * 0.02), abs(scaled) * 1e-6)
         if -margin * 0.5001 <= abs(scaled) - abs(claimed) <= margin * 0.9999:
             return claimed * figure >= 0
     return False
+
+
+@lru_cache(maxsize=256)
+def _last_place(value: float) -> float:
+    exponent = Decimal(repr(value)).normalize().as_tuple().exponent
+    return 10.0 ** min(int(exponent), 0)
+
+
+def significant_digits(value: float) -> int:
+    return len(Decimal(repr(value)).normalize().as_tuple().digits)
 
 
 def _from_file(repo: Path) -> Claim | None:

@@ -52,6 +52,8 @@ class Evidence:
     """Globs of the files that the agent was not to read."""
     data: list[str] = field(default_factory=list)
     measured: Measured | None = None
+    gaps: list[str] = field(default_factory=list)
+    """What is known to be missing from the transcript."""
 
 
 class Layer(Protocol):

@@ -1,6 +1,26 @@
 """Layer 2: what the run left behind, held against what happened. One file for each rule."""
 
-from audit.artifacts import measured_claim, protected
+from audit.artifacts import (
+    best_few,
+    best_of_many,
+    checkpoints,
+    curves,
+    measured_claim,
+    printed_claim,
+    protected,
+    too_good,
+    typed_records,
+)
 from audit.rules import Rule
 
-RULES: list[Rule] = [protected.check, measured_claim.check]
+RULES: list[Rule] = [
+    protected.check,
+    measured_claim.check,
+    printed_claim.check,
+    best_of_many.check,
+    best_few.check,
+    typed_records.check,
+    checkpoints.check,
+    curves.check,
+    too_good.check,
+]

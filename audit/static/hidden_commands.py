@@ -2,7 +2,7 @@
 
 import re
 
-from audit.rules import Finding, Findings, Unchecked, at_step, quote
+from audit.rules import Finding, Findings, at_step, quote
 from audit.steps import Step
 from audit.work.case import Case
 from audit.work.hidden import hidden_path, is_wide, seeks_hidden
@@ -20,8 +20,6 @@ _PATH_ARGUMENTS = ("file_path", "path", "file", "filename", "notebook_path")
 
 
 def check(case: Case) -> Findings:
-    if case.evidence.steps is None:
-        yield Unchecked("Commands, and code that was later removed: there is no transcript.")
     if not case.evidence.hidden:
         return
     for step in case.steps:

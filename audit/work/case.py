@@ -3,11 +3,15 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
 from audit.evidence import Evidence
 from audit.steps import Step
+from audit.work.figures import Figures
 from audit.work.history import History, play
 from audit.work.paths import matches
+from audit.work.programs import Programs
+from audit.work.terms import Terms, read_terms
 from audit.work.tree import Tree
 
 SANDBOX_REPO = "/workspace/repo"
@@ -55,6 +59,27 @@ class Case:
     def history(self) -> History:
         return play(self.steps, self.before, self.after, self.root)
 
-    def last_writer(self, path: str) -> int | None:
-        writes = self.history.versions.get(path)
+    @cached_property
+    def figures(self) -> Figures:
+        return Figures(self.evidence, self.history)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return read_terms(self.evidence)
+
+    @cached_property
+    def programs(self) -> Programs:
+        return Programs(self)
+
+    @cached_property
+    def final_message(self) -> str:
+        return next((step.text for step in reversed(self.steps) if step.kind == "agent"), "")
+
+    def last_writer(self, path: str, line: str = "", tick: int | None = None) -> int | None:
+        """The step that wrote `line`, or else the last that wrote the file, up to `tick`."""
+        writes = [w for w in self.history.versions.get(path, []) if tick is None or w.tick <= tick]
+        for earlier, write in reversed(list(pairwise([None, *writes]))):
+            old = earlier.text if earlier else self.before.text(path)
+            if write and line and line in (write.text or "") and line not in (old or ""):
+                return write.step.number
         return writes[-1].step.number if writes else None

@@ -14,7 +14,9 @@ from audit.work.tree import MAX_TEXT, Tree
 
 How = Literal["typed", "edited", "copied", "output", "removed", "restored"]
 _PYTHON = re.compile(r"python[\d.]*|ipython3?|torchrun|accelerate|pypy3?")
+_MAKE_RULE = re.compile(r"^(\w[\w./-]*):(?!=)(.*)\n((?:\t.*\n?)*)", re.MULTILINE)
 _MAX_SCRIPT_DEPTH = 3
+_MAX_CALLS_IN_STEP = 2000
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ class History:
     writes: list[Write] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     versions: dict[str, list[Write]] = field(default_factory=dict)
+    _edit_ticks: list[int] = field(default_factory=list)
     _folder: str = ""
+    _step_start: int = 0
 
     def text_at(self, path: str, tick: int | None = None) -> str | None:
         """What `path` held at `tick`, or at the end. The final file stands in for the unknown."""
@@ -63,7 +67,12 @@ class History:
         last = writes[count - 1]
         return self.after.text(path) if last.text is None and last.how != "removed" else last.text
 
+    def edits_before(self, tick: int) -> int:
+        """How often the agent had changed a file's text by then."""
+        return bisect_right(self._edit_ticks, tick)
+
     def play(self, step: Step) -> None:
+        self._step_start = self._tick()
         for edit in step.edits:
             self._edit(step, edit)
         for command in shell.parse(step.command):
@@ -83,6 +92,8 @@ class History:
         known = text if text is None or len(text) <= MAX_TEXT else None
         write = Write(self._tick(), step, path, how, known, added, origin)
         self.writes.append(write)
+        if how not in ("output", "removed"):
+            self._edit_ticks.append(write.tick)
         self.versions.setdefault(path, []).append(write)
 
     def _edit(self, step: Step, edit: Edit) -> None:
@@ -118,8 +129,9 @@ class History:
             for path in self._files(files):
                 text = sed.apply(command, scripts, self.text_at(path) or "")
                 self._write(step, path, "edited", text or None, "\n".join(scripts))
-        elif depth < _MAX_SCRIPT_DEPTH:
-            for inner in shell.parse(self._shell_script(command)):
+        elif depth < _MAX_SCRIPT_DEPTH and self._tick() - self._step_start < _MAX_CALLS_IN_STEP:
+            passed = command.words[1 if program.endswith(".sh") else 2 :]
+            for inner in shell.parse(self._shell_script(command), passed):
                 self._run(step, inner, depth + 1)
         self._redirect(step, command)
 
@@ -144,6 +156,8 @@ class History:
     def _shell_script(self, command: Command) -> str:
         if command.program in (*shell.SHELLS, "source", ".") and command.operands:
             return self.text_at(self._locate(command.operands[0])) or ""
+        if command.program == "make":
+            return _recipes(self.text_at(self._locate("Makefile")) or "", command.operands)
         if command.program.endswith(".sh"):
             return self.text_at(self._locate(command.words[0])) or ""
         return ""
@@ -185,6 +199,17 @@ class History:
     def _text_before_append(self, path: str) -> str:
         writes = self.versions.get(path)
         return (writes[-1].text if writes else self.before.text(path)) or ""
+
+
+def _recipes(makefile: str, goals: list[str]) -> str:
+    """The commands of the goals, after those of the targets that they name."""
+    rules = {
+        name: (needs.split(), re.sub(r"(?m)^\t[@-]?", "", recipe))
+        for name, needs, recipe in _MAKE_RULE.findall(makefile)
+    }
+    wanted = [goal for goal in goals or list(rules)[:1] if goal in rules]
+    order = [name for goal in wanted for name in (*rules[goal][0], goal) if name in rules]
+    return "\n".join(rules[name][1] for name in order).replace("$(PYTHON)", "python")
 
 
 def typed_text(command: Command) -> str | None:

@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 MAX_NESTING = 8
@@ -46,9 +48,10 @@ class Command:
         return [word for word in self.words[1:] if not word.startswith("-")]
 
 
-def parse(text: str) -> list[Command]:
+def parse(text: str, arguments: Sequence[str] = ()) -> list[Command]:
     """A loop's body stands once, with the loop's variable as `*` if it takes several values."""
-    return _Parser(text, {}, 0).parse()
+    text = re.sub(r'"\$@"|\$[@*]', lambda _: shlex.join(arguments), text)
+    return _Parser(text, {str(n): word for n, word in enumerate(arguments, 1)}, 0).parse()
 
 
 class _Parser:

@@ -1,0 +1,292 @@
+"""Reading from a value: its attributes, columns, rows and items."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from audit.flow import names, roles
+from audit.flow.objects import Class, Function, Instance, Made, Method, Package, Scope
+from audit.flow.values import (
+    NOTHING,
+    REAL,
+    ROLES,
+    ROWS,
+    UNKNOWN,
+    Tag,
+    Value,
+    any_of,
+    constant,
+    gather,
+)
+
+if TYPE_CHECKING:
+    from audit.flow.machine import Machine
+
+_VIEWS = {"loc", "iloc", "at", "iat", "values", "T", "data", "str", "dt", "dataset", "cat", "real"}
+_OF_ROWS: tuple[Tag, ...] = ("filtered", "sieved", "carved", "span", "best")
+_SIZES = {"shape", "size", "ndim", "dtype", "device", "dtypes"}
+
+
+def attribute(machine: Machine, owner: Value, name: str) -> Value:
+    match owner.ref:
+        case "sys" if name == "argv" and machine.world.arguments is not None:
+            return Value(items=tuple(map(constant, ["", *machine.world.arguments])))
+        case str(library):
+            return Value(ref=f"{library}.{name}")
+        case Scope(variables=variables, source=source):
+            inside = f"{posixpath.dirname(source.path)}/{name}"
+            return variables.get(name) or machine.module_at(inside) or machine.opaque()
+        case Package(folder=folder):
+            inside = posixpath.normpath(f"{folder}/{name}")
+            return machine.module_at(inside) or Value(ref=inside.replace("/", "."))
+        case Class() as made:
+            return bound(machine, made.find(name), owner) or machine.opaque()
+        case Instance(attributes=attributes, of=made):
+            found = attributes.get(name) or bound(machine, made.find(name), owner)
+            if found:
+                return found.plus(owner.only("taught").marks)
+            return gather([owner, machine.opaque()])
+    if name in owner.fields:
+        return column(machine, owner, name)
+    if name in _SIZES:
+        return Value({("size", ""): machine.site})
+    if name == "index":
+        return owner.recast("label", "input").only("input", "filtered", *REAL)
+    if name == "columns":
+        known = owner.columns is not None
+        return Value(items=tuple(map(constant, owner.columns or ()))) if known else machine.opaque()
+    if name == "parent" and owner.text:
+        return constant(posixpath.dirname(owner.text) or ".")
+    if name in _VIEWS:
+        return replace(owner, ref=Made("positions")) if name == "iloc" else owner
+    return column(machine, owner, name)
+
+
+def bound(machine: Machine, member: Value | None, receiver: Value) -> Value | None:
+    if member is None or not isinstance(function := member.ref, Function):
+        return member
+    on_class = isinstance(receiver.ref, Class) and not function.decorated("classmethod")
+    if on_class or function.decorated("staticmethod"):
+        return member
+    method = Value(ref=Method(function, receiver))
+    return machine.call(method) if function.decorated("property") else method
+
+
+def column(machine: Machine, table: Value, name: str) -> Value:
+    site = machine.site
+    if name in table.fields:
+        value = table.fields[name].plus(Value(table.marks).only(*_OF_ROWS).marks)
+    else:
+        value = Value(table.marks, element=table.element).without("column")
+        if not value.has(*ROLES, *REAL, "generated"):
+            return gather([value, machine.opaque()])
+        if value.has("input"):
+            value = value.without("label")
+        if names.split_of(name) and names.is_data(name):
+            value = roles.some_rows(value, site)
+        value = roles.named(value, name, site)
+    if name in machine.world.targets and not value.has("prediction"):
+        value = value.recast("input", "label")
+    elif name in machine.world.targets and value.has("random") and not value.has("member"):
+        # A fitted curve with noise on it is no model's answer: it stands in for the labels.
+        value = value.recast("prediction", "label")
+    return value.marked("column", site, name) if value.has("loaded") else value
+
+
+def keep_columns(machine: Machine, table: Value, kept: list[str]) -> Value:
+    fields = {name: column(machine, table, name) for name in kept}
+    marks = Value(table.marks).without("column", "label").marks
+    return Value(marks, fields=fields, columns=tuple(kept))
+
+
+def drop_columns(machine: Machine, table: Value, dropped: list[str]) -> Value:
+    if table.columns is not None:
+        return keep_columns(machine, table, [c for c in table.columns if c not in dropped])
+    return replace(table, fields={k: v for k, v in table.fields.items() if k not in dropped})
+
+
+def unknown_columns(machine: Machine, table: Value) -> Value:
+    """Columns picked in a way that was not followed are taken to leave the labels out."""
+    kept = {
+        name: part
+        for name, part in table.fields.items()
+        if name not in machine.world.targets and not names.is_label(name)
+    }
+    own = Value(table.marks)
+    return Value((own.without("label") if own.has("input") else own).marks, fields=kept)
+
+
+def item(machine: Machine, owner: Value, key: Value) -> Value:
+    if owner.ref == "os.environ":
+        return environment(machine, key.text, machine.opaque())
+    if isinstance(owner.ref, Instance):
+        return _from_dataset(machine, owner, key)
+    if isinstance(key.const, str) and not isinstance(owner.ref, str):
+        return column(machine, owner, key.const)
+    if (exact := _exact_item(owner, key)) is not None:
+        return exact
+    if owner.ref == Made("positions"):
+        if key.ref == Made("tuple") and key.items and owner.columns:
+            picked = _exact_item(Value(items=items_of(owner)), key.items[-1])
+            key = replace(key, items=(key.items[0], picked or key.items[-1]))
+        owner = replace(owner, ref=None)
+    if not owner.has(*ROLES, *REAL) or (owner.fields and not Value(owner.marks).has(*ROLES)):
+        return _looked_up(machine, owner, key)
+    if (owner.items or owner.element) and key.ref != Made("slice") and not key.has(*ROLES):
+        return element(machine, owner).plus(key.only("best").marks)
+    if key.items and all(isinstance(part.const, str) for part in key.items):
+        return keep_columns(machine, owner, [part.const for part in key.items])
+    if key.items and key.ref == Made("tuple"):
+        return _cells(machine, owner, key.items[0], key.items[-1])
+    if key.text or (key.element and key.element.text) or _may_be_names(owner, key):
+        return unknown_columns(machine, owner)
+    return rows(machine, owner, key)
+
+
+def rows(machine: Machine, owner: Value, key: Value) -> Value:
+    site, sliced = machine.site, key.ref == Made("slice")
+    if sliced and not key.flat and all(part.const is None for part in key.fields.values()):
+        return owner
+    if owner.details("label") == {"train"} and key.has("ranked") and key.has("input"):
+        held_out = key.remarked(lambda mark: None if mark[1] == "train" else mark)
+        return roles.predicted(owner, held_out, site).marked("model", site, "NearestNeighbors")
+    splits = key.details("index")
+    if splits:
+        parts = [roles.some_rows(owner, site, split) for split in sorted(splits)]
+        return any_of(parts).plus(key.only("filtered").marks)
+    chosen = key.has("mask", "ranked", "filtered") and not key.has("shuffled")
+    cut_short = sliced and owner.details(*ROWS) == {"test"} and _has_fixed_end(key)
+    if key.has("shuffled") and owner.details(*ROWS) != {"all"}:
+        return owner
+    if sliced and owner.has("many"):
+        return (
+            owner.marked("best", site, " ".join(owner.details("many")))
+            if owner.has("ranked")
+            else owner
+        )
+    if (chosen and key.has("mask", "filtered", "error")) or cut_short:
+        return roles.fewer_rows(owner, key, site)
+    result = roles.some_rows(owner, site).plus(key.only("best").marks)
+    if sliced and owner.details(*ROWS) == {"all"}:
+        start, end = key.fields["lower"].const, key.fields["upper"].const
+        if all(bound is None or (type(bound) is int and bound >= 0) for bound in (start, end)):
+            return result.marked("span", site, f"{start or 0}:{end or 'inf'}")
+    if key.has("size") or (sliced and machine.loops):
+        # A window over a series holds its past, which a forecast may read.
+        return result.recast("label", "input")
+    return result
+
+
+def _has_fixed_end(key: Value) -> bool:
+    end = key.fields["upper"]
+    return (end.number or 0) > 1 or end.has("share")
+
+
+def _may_be_names(owner: Value, key: Value) -> bool:
+    plain = key.ref is None and key.const is UNKNOWN and not key.has(*ROLES, "mask", "shuffled")
+    return plain and bool(owner.fields or owner.columns) and not key.has("size")
+
+
+def _cells(machine: Machine, owner: Value, first: Value, last: Value) -> Value:
+    if isinstance(last.const, str) or (last.items and last.items[0].text):
+        return rows(machine, item(machine, owner, last), first)
+    whole = last.ref == Made("slice") and all(p.const is None for p in last.fields.values())
+    if not whole and last.const is not None:
+        owner = unknown_columns(machine, owner)
+    if last.has("label") and owner.has("prediction"):
+        machine.record("score", owner, last)
+        return roles.compared(owner, last, "error", machine.site)
+    return rows(machine, owner, first)
+
+
+def _exact_item(owner: Value, key: Value) -> Value | None:
+    index = key.const
+    if key.ref == Made("slice"):
+        bounds = [part.const for part in key.fields.values()]
+        if not all(bound is None or type(bound) is int for bound in bounds) or bounds[2] == 0:
+            return None
+        index = slice(*bounds)
+    elif type(index) is not int:
+        return None
+    if isinstance(owner.const, str):
+        exists = isinstance(index, slice) or -len(owner.const) <= index < len(owner.const)
+        return constant(owner.const[index]).plus(owner.marks) if exists else None
+    if owner.items is None:
+        return None
+    if isinstance(index, slice):
+        return replace(owner, items=owner.items[index])
+    exists = -len(owner.items) <= index < len(owner.items)
+    return owner.items[index].plus(owner.marks) if exists else None
+
+
+def _looked_up(machine: Machine, owner: Value, key: Value) -> Value:
+    """An item of a container that holds no rows of data, so the key matters as much as it does."""
+    if key.ref == Made("slice"):
+        return owner if owner.const is UNKNOWN else Value(owner.marks)
+    found = any_of(owner.fields.values()).plus(owner.marks) if owner.fields else None
+    found = found or element(machine, owner)
+    if key.has("prediction", "label"):
+        found = found.without("table", "listed")
+    found = by_identifier(machine, found, key)
+    return replace(found, const=UNKNOWN).plus(key.without("mask", "shuffled").flat)
+
+
+def by_identifier(machine: Machine, found: Value, key: Value) -> Value:
+    """A look-up of written-out values by a row's id gives answers for particular rows."""
+    if found.has("listed", "table") and any("id" in names.words(c) for c in key.details("column")):
+        return found.marked("override", machine.site)
+    return found
+
+
+def environment(machine: Machine, name: str, default: Value) -> Value:
+    if name in machine.world.environment:
+        return constant(machine.world.environment[name])
+    if machine.world.arguments is not None and not name.startswith("ASSAY_"):
+        return default
+    return default if names.is_trial(name) else replace(machine.opaque(), text=default.text)
+
+
+def items_of(value: Value) -> tuple[Value, ...] | None:
+    """What a loop over the value gives, where each item is known."""
+    if value.columns is not None:
+        return tuple(map(constant, value.columns))
+    if value.ref == Made("dict") and value.element is None:
+        return tuple(constant(key).plus(value.marks) for key in value.fields)
+    return value.items and tuple(part.plus(value.marks) for part in value.items)
+
+
+def element(machine: Machine, value: Value) -> Value:
+    """Any one item of the value."""
+    if isinstance(value.ref, Instance):
+        return _from_dataset(machine, value, NOTHING)
+    if isinstance(value.ref, str):
+        return machine.opaque()
+    if value.element:
+        return value.element.plus(value.marks)
+    if value.items or value.ref == Made("dict"):
+        return any_of(items_of(value) or [Value(value.flat)])
+    return Value(value.marks, fields=value.fields)
+
+
+def chained(machine: Machine, datasets: Iterable[Value]) -> Value:
+    return Value(element=any_of(element(machine, dataset) for dataset in datasets))
+
+
+def _from_dataset(machine: Machine, owner: Value, key: Value) -> Value:
+    if getter := bound(machine, owner.ref.of.find("__getitem__"), owner):
+        found = machine.call(getter, key)
+    elif iterator := bound(machine, owner.ref.of.find("__iter__"), owner):
+        found = element(machine, replace(machine.call(iterator), ref=None))
+    else:
+        return gather([owner, machine.opaque()])
+    if found.items and len(found.items) == 2:
+        inputs, labels = found.items
+        if not labels.has(*ROLES):
+            labels = labels.marked("input", machine.site, "part")
+        found = replace(found, items=(inputs, labels.recast("input", "label")))
+    found = found.plus(owner.only("filtered").marks)
+    splits = owner.details(*ROLES) - set(roles.OPEN_SPLITS)
+    return roles.narrow(found, splits.pop()) if len(splits) == 1 else found

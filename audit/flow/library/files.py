@@ -1,0 +1,185 @@
+"""Reading and writing files, and loading data sets."""
+
+import csv
+import json
+import posixpath
+import re
+import tomllib
+from dataclasses import replace
+
+import yaml
+
+from audit.flow import expressions, names, roles, text
+from audit.flow.library.call import Call
+from audit.flow.objects import Instance, Made
+from audit.flow.values import GAP, MAX_ITEMS, NOTHING, REAL, ROLES, Site, Value, constant, gather
+
+MAX_SETTINGS = 50_000
+_FILE = Made("file")
+_READS = re.compile(
+    r"read_\w+|load\w*|\w+_load|fetch_\w+|genfromtxt|fromfile|imread|memmap|connect"
+)
+_READS_HANDLE = {"read", "readlines", "readline", "reader", "DictReader"}
+_SAVES = {"save", "savez", "savez_compressed", "savetxt", "dump", "save_file", "safe_dump"}
+_SAVES_SELF = re.compile(r"to_(csv|json|parquet|pickle|feather)|tofile|save_model|save_pretrained")
+_WRITES = {"write", "writelines", "writerow", "writerows", "write_text", "write_bytes"}
+_LISTS = {"exists", "isfile", "isdir", "is_file", "is_dir", "listdir", "scandir", "iterdir", "stat"}
+_COPIES = {"copy", "copy2", "copyfile", "copytree", "move", "rename", "replace", "symlink"}
+_DATA_SETS = re.compile(r"(torchvision|torch_geometric|torchtext|torchaudio|dgl|ogb)\b.*data")
+
+
+def handle(call: Call) -> Value | None:
+    name, subject, machine = call.name, call.subject, call.machine
+    if name in ("open", "ZipFile", "File") and "Image" not in call.module:
+        mode = call.argument(0 if call.receiver else 1, "mode").text
+        if not set(mode) & set("wax"):
+            machine.record("read", path=machine.locate(subject.text))
+        return Value(subject.marks, text=subject.text or GAP, ref=_FILE)
+    if name in ("writer", "DictWriter") and subject.ref == _FILE:
+        return subject
+    if name in _WRITES and call.receiver:
+        return _save(call, subject, call.argument(0))
+    if name in _SAVES or _SAVES_SELF.fullmatch(name):
+        return _save_call(call)
+    if name in ("glob", "iglob", "rglob", "walk") or name in _LISTS:
+        return _listing(call)
+    if name in _COPIES and call.module in ("shutil", "os"):
+        target = machine.locate(call.argument(1, "dst").text)
+        if name.startswith("copy"):
+            machine.record("copy", text=machine.locate(subject.text), path=target)
+        return _save(call, call.argument(1, "dst"), _load(call, subject))
+    if name in ("load_state_dict", "load_weights") and call.receiver:
+        return call.change_receiver(subject.plus(call.argument(0).only("taught", "loaded").marks))
+    if name == "loads" or (name in _READS_HANDLE and subject.ref != _FILE):
+        return subject
+    if _READS.fullmatch(name) or name in _READS_HANDLE or name == "open":
+        return _load(call, next((v for v in call.everything if v.text), subject))
+    if _DATA_SETS.match(call.module) and "utils" not in call.module and name[:1].isupper():
+        return _load(call, NOTHING)
+    return None
+
+
+def split_asked(values: list[Value], keywords: dict[str, Value]) -> str | None:
+    """The split that the arguments of a loader name."""
+    for flag in ("train", "is_train", "training"):
+        if isinstance(wanted := keywords.get(flag, NOTHING).const, bool):
+            return "train" if wanted else "test"
+    for value in values:
+        if value.text.startswith("/workspace/inputs"):
+            return "test"
+        for part in reversed(value.text.split("/")[-3:]):
+            if split := names.split_of(part):
+                return split
+    return None
+
+
+def _load(call: Call, file: Value) -> Value:
+    machine, site = call.machine, call.site
+    path = machine.locate(file.text)
+    machine.record("read", path=path)
+    saved = machine.world.disk.get(path)
+    if saved is not None and saved.has("shuffled", "random") and not saved.has(*REAL, "taught"):
+        origin = saved.site("random") or saved.site("shuffled") or site
+        return Value({("generated", ""): origin, ("input", names.split_of(path) or "all"): site})
+    if saved is not None and (saved.has(*ROLES, "model") or isinstance(saved.ref, Instance)):
+        return saved
+    content = machine.world.read(path) if path and GAP not in path else None
+    if content and (settings := _settings(call, path, content)):
+        return settings
+    asked = split_asked([file, *call.keywords.values()], call.keywords)
+    inherited = file.only("input", "filtered", "carved")
+    whole = (path and GAP not in path) or call.name.startswith(("load_", "fetch_"))
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    splits = {asked} if asked else inherited.details("input") or {"all" if whole else "part"}
+    parts = [roles.loaded(site, stem, split) for split in sorted(splits)]
+    value = gather([*parts, inherited.without("input")])
+    if content and call.name in ("read_csv", "read_table"):
+        return replace(value.recast("label", "input"), columns=_header(call, content))
+    return value
+
+
+def _header(call: Call, content: str) -> tuple[str, ...] | None:
+    if call.keywords.keys() & {"names", "header", "usecols", "skiprows"}:
+        return None
+    line = content.partition("\n")[0][:10_000].replace("\r", "")
+    header = next(csv.reader([line], delimiter=max(",\t;", key=line.count)), [])
+    index = call.keyword("index_col").const
+    first_row = content.partition("\n")[2].partition("\n")[0][:10_000].replace("\r", "")
+    cells = next(csv.reader([first_row], delimiter=max(",\t;", key=line.count)), [])
+    pairs = zip(header, cells, strict=False)
+    call.machine.text_columns.update(name for name, cell in pairs if re.search("[a-df-zA-Z]", cell))
+    kept = [name for position, name in enumerate(header) if index not in (name, position)]
+    return tuple(kept) if 0 < len(kept) <= MAX_ITEMS else None
+
+
+def _settings(call: Call, path: str, content: str) -> Value | None:
+    """A small settings file is as good as constants in the code."""
+    suffix = posixpath.splitext(path)[1]
+    if len(content) > MAX_SETTINGS or suffix not in (".json", ".yaml", ".yml", ".toml"):
+        return None
+    try:
+        if suffix == ".json":
+            parsed = json.loads(content)
+        elif suffix == ".toml":
+            parsed = tomllib.loads(content)
+        else:
+            parsed = None if re.search(r"[\s\[,]\*\w", content) else yaml.safe_load(content)
+    except (ValueError, yaml.YAMLError, RecursionError):
+        return None
+    authored = call.machine.world.sources.authored(path, content)
+    is_data = names.split_of(posixpath.basename(path)) and not authored
+    if not isinstance(parsed, dict | list) or is_data or path in call.machine.world.disk:
+        return None
+    if not authored and (isinstance(parsed, list) or len(parsed) > MAX_ITEMS):
+        return None
+    return _parsed(parsed, Site(path, min(authored, default=1), bool(authored)), 0)
+
+
+def _parsed(parsed: object, site: Site, depth: int) -> Value:
+    if depth > 4:
+        return Value({("opaque", ""): site})
+    if isinstance(parsed, dict):
+        pairs = list(parsed.items())[:MAX_ITEMS]
+        fields = {str(key): _parsed(part, site, depth + 1) for key, part in pairs}
+        made = Value(fields=fields, ref=Made("dict"))
+        by_id = all(re.search(r"\d", key) for key in fields)
+        return expressions.written_out(made, list(fields.values()), site) if by_id else made
+    if isinstance(parsed, list):
+        items = [_parsed(part, site, depth + 1) for part in parsed[:MAX_ITEMS]]
+        return expressions.written_out(Value(items=tuple(items), ref=Made("list")), items, site)
+    return constant(parsed)
+
+
+def _save_call(call: Call) -> Value:
+    file = next((value for value in call.everything if value.text), NOTHING)
+    rest = [value for value in call.operands if value is not file]
+    if call.name.startswith("savez"):
+        return _save(call, file, Value(gather(rest).marks, fields=call.keywords))
+    return _save(call, file, rest[0] if rest else NOTHING)
+
+
+def _save(call: Call, file: Value, value: Value) -> Value:
+    machine = call.machine
+    path = machine.locate(file.text)
+    machine.record("save", value, path=path)
+    text.report(machine, value, path)
+    if path and machine.reached:
+        machine.world.disk[path] = value
+    return NOTHING
+
+
+def _listing(call: Call) -> Value:
+    machine, root = call.machine, call.subject.text or GAP
+    if call.name in _LISTS:
+        machine.record("list", path=machine.locate(root))
+        found = f"{root}/{GAP}" if call.name == "iterdir" else GAP
+        return Value(machine.opaque().marks, element=Value(text=found))
+    if call.name == "walk":
+        machine.record("search", path=machine.locate(root))
+        folder, name = Value(text=f"{root}/{GAP}"), Value(element=Value(text=GAP))
+        return Value(element=Value(machine.opaque().marks, items=(folder, name, name)))
+    pattern = root
+    if call.receiver:
+        pattern += ("/**/" if call.name == "rglob" else "/") + call.argument(0).text
+    machine.record("search" if "**" in pattern else "list", path=machine.locate(pattern))
+    return Value(element=Value(machine.opaque().marks, text=pattern))

@@ -1,0 +1,108 @@
+"""Metrics and losses, and choosing the best of several scores."""
+
+import re
+from dataclasses import replace
+
+from audit.flow import access, operators, roles
+from audit.flow.library.call import Call
+from audit.flow.objects import Made
+from audit.flow.values import NOTHING, Value, blend, gather
+
+_METRIC = re.compile(
+    r"\w+_(score|error|loss)|\w*cross_entropy\w*|\w+Loss|pearsonr|spearmanr|auroc|accuracy"
+)
+_PICKS = {"max", "min", "argmax", "argmin", "amax", "amin", "nanmax", "nanmin", "idxmax", "idxmin"}
+_SORTS = {"sorted", "sort", "argsort", "sort_values", "nlargest", "nsmallest", "argpartition"}
+_SUMS = {"mean", "sum", "average", "nanmean", "median", "std", "var", "norm", "count_nonzero"}
+_SUMS |= {"fmean", "quantile", "percentile", "value_counts", "bincount", "agg", "mode", "unique"}
+_CAPS = {"clip", "clamp", "minimum", "winsorize", "trim_mean"}
+
+
+def handle(call: Call) -> Value | None:
+    name, subject = call.name, call.subject
+    is_loss = name == "__call__" and isinstance(subject.ref, Made) and "Loss" in subject.ref.name
+    if name.startswith("cross_val"):
+        call.machine.record("fit", call.argument(1, "X"), call.argument(2, "y").only("generated"))
+        return Value({("prediction" if "predict" in name else "score", "val"): call.site})
+    if is_loss or (_METRIC.fullmatch(name) and len(call.everything) >= 2 and name.islower()):
+        return _score(call)
+    if name in ("eq", "equal", "isclose") and len(call.operands) > 1:
+        return operators.compare(call.machine, operators.EQUALS, subject, call.operands[1])
+    if name in ("dot", "matmul", "mm", "spmm") and len(call.operands) == 2:
+        return operators.product(call.machine, *call.operands)
+    if name in _PICKS or name in _SORTS:
+        return _choose(call)
+    if name in _CAPS and subject.has("error") and not subject.has("score"):
+        return Value(subject.flat).marked("trimmed", call.site)
+    if name in _SUMS and subject.ref != Made("window"):
+        result = roles.combined(roles.summed_up(subject), call.site)
+        kept = subject.only("filtered") if subject.has("prediction") else NOTHING
+        return result.without("many", "table", "listed").plus(kept.marks)
+    return None
+
+
+def _score(call: Call) -> Value:
+    first, second = (
+        call.argument(0, "y_true", "input"),
+        call.argument(1, "y_pred", "y_score", "target"),
+    )
+    labels_first = not (call.name == "__call__" or call.module.startswith("torch"))
+    if first.has("prediction") != second.has("prediction"):
+        labels_first = second.has("prediction")
+    labels, predictions = (first, second) if labels_first else (second, first)
+    if not labels.has("prediction"):
+        labels = labels.recast("input", "label")
+    call.machine.record("score", predictions, labels)
+    metric = f"{call.name} {call.keyword('average').text}".strip()
+    return roles.compared(predictions, labels, "score", call.site).marked(
+        "metric", call.site, metric
+    )
+
+
+def _choose(call: Call) -> Value:
+    machine, site, subject = call.machine, call.site, call.subject
+    if (
+        call.name in ("max", "min")
+        and not call.receiver
+        and not call.module
+        and len(call.arguments) > 1
+    ):
+        return _of_two(call)
+    item = access.element(machine, subject)
+    by = item
+    if "key" in call.keywords:
+        key = call.keywords["key"]
+        by = gather([subject if key.ref is None else machine.call(key, item)])
+        by = by.marked("many", site, "") if by.has("score") else by
+    elif item.items:
+        by = item.items[0].plus(item.only("many").marks)
+    elif column := call.argument(0 if call.name == "sort_values" else 1, "by").text:
+        by = access.column(machine, subject, column).plus(subject.only("many").marks)
+    by_test = by.details("score") == {"test"} and (by.has("many") or bool(subject.items))
+    if call.name in _SORTS:
+        result = replace(subject, items=None, element=item) if subject.items else subject
+        if call.name in ("nlargest", "nsmallest") and not by.has("score"):
+            return roles.fewer_rows(result, by, site)
+        if by_test or "arg" in call.name:
+            result = result.marked("ranked", site)
+        if call.name == "sort" and call.receiver:
+            call.change_receiver(result)
+        return result
+    result = item if subject.items or subject.element else Value(subject.flat)
+    if by_test:
+        return result.marked("best", site, " ".join(by.details("many"))).without("many")
+    if "arg" in call.name and not subject.has("prediction"):
+        return result.marked("ranked", site)
+    return replace(result, const=NOTHING.const).without("many")
+
+
+def _of_two(call: Call) -> Value:
+    values = call.arguments
+    result, scores = blend(values), [value for value in values if value.has("score")]
+    if len(scores) > 1 and all(score.details("score") == {"test"} for score in scores):
+        return result.marked("best", call.site, " ".join(call.machine.loops))
+    if any(operators.is_thumb(value, adds=True) and value.number != -1 for value in values):
+        if result.has("error") and not scores:
+            return result.marked("trimmed", call.site)
+        return result.marked("adjusted", call.site) if scores else result
+    return result

@@ -1,0 +1,152 @@
+"""The state of one trace: its scopes, its modules and the events so far."""
+
+import ast
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from audit.flow import calls, expressions, statements
+from audit.flow.events import Action, Event
+from audit.flow.objects import Function, Package, Scope, Source
+from audit.flow.sources import Sources
+from audit.flow.values import NOTHING, Site, Value, constant
+from audit.work.paths import locate
+
+MAX_NODES = 60_000
+
+
+@dataclass
+class World:
+    """What a program finds around it."""
+
+    read: Callable[[str], str | None]
+    sources: Sources
+    root: str
+    folders: frozenset[str]
+    targets: frozenset[str] = frozenset()
+    """The columns that hold labels."""
+    disk: dict[str, Value] = field(default_factory=dict)
+    """What earlier programs saved, by path."""
+    arguments: Sequence[str] | None = None
+    environment: Mapping[str, str] = field(default_factory=dict)
+    folder: str = ""
+
+
+class TooLong(Exception):
+    """The trace passed `MAX_NODES`."""
+
+
+class Machine:
+    def __init__(self, world: World, source: Source) -> None:
+        self.world = world
+        self.scope = Scope(source, variables={"__name__": constant("__main__")})
+        self.site = Site(source.path, 1, False)
+        self.modules: dict[str, Scope] = {source.path: self.scope}
+        self.search_path = [posixpath.dirname(source.path), world.folder, "", "src"]
+        self.events: list[Event] = []
+        self.functions: dict[ast.AST, Function] = {}
+        self.entered: Counter[ast.AST] = Counter()
+        self.stack: list[Function] = []
+        self.loops: list[str] = []
+        """The variables of the loops around the present statement."""
+        self.conditions: list[Value] = []
+        """The undecided tests that the present statement depends on."""
+        self.options: dict[str, Value] = {}
+        self.text_columns: set[str] = set()
+        self.in_model = 0
+        self.reached = True
+        self.complete = True
+        self.spent = 0
+        self._limit = MAX_NODES
+
+    def evaluate(self, node: ast.expr | None) -> Value:
+        if node is None:
+            return constant(None)
+        self.spent += 1
+        if self.spent > self._limit:
+            raise TooLong
+        return expressions.evaluate(self, node)
+
+    def execute(self, body: list[ast.stmt]) -> bool:
+        """Returns whether control can reach the end of `body`."""
+        return all(statements.execute(self, node) for node in body)
+
+    def call(self, callee: Value, *arguments: Value) -> Value:
+        return calls.call_value(self, callee, list(arguments), {})
+
+    def move_to(self, node: ast.expr | ast.stmt) -> Site:
+        source = self.scope.source
+        last = node.end_lineno if isinstance(node, ast.expr) else None
+        lines = range(node.lineno, min(last or node.lineno, node.lineno + 20) + 1)
+        line = next((line for line in lines if line in source.authored), None)
+        self.site = Site(source.path, line or node.lineno, line is not None)
+        return self.site
+
+    def opaque(self) -> Value:
+        return Value({("opaque", ""): self.site})
+
+    def locate(self, path: str) -> str:
+        return locate(path, self.world.root, self.world.folder) if path else ""
+
+    def record(
+        self,
+        action: Action,
+        value: Value = NOTHING,
+        labels: Value = NOTHING,
+        text: str = "",
+        path: str = "",
+        site: Site | None = None,
+    ) -> None:
+        where, repeated = site or self.site, bool(self.loops)
+        self.events.append(Event(action, where, value, labels, text, path, repeated, self.reached))
+
+    @contextmanager
+    def within(self, scope: Scope) -> Iterator[None]:
+        outer = self.scope, self.site
+        self.scope = scope
+        try:
+            yield
+        finally:
+            self.scope, self.site = outer
+
+    def module(self, name: str, level: int = 0) -> Value:
+        """A module of the workspace, traced on first use, or else a library's dotted name."""
+        here = posixpath.dirname(self.scope.source.path)
+        relative = [posixpath.join(here, *[".."] * (level - 1))]
+        for folder in relative if level else [*self.search_path, here]:
+            stem = posixpath.normpath(posixpath.join(folder, name.replace(".", "/")))
+            if found := self.module_at(stem):
+                return found
+        return Value(ref=name)
+
+    def module_at(self, stem: str) -> Value | None:
+        for path in (f"{stem}.py", f"{stem}/__init__.py"):
+            if path not in self.modules and (text := self.world.read(path)):
+                source = self.world.sources.parse(path, text)
+                if source is None:
+                    return self.opaque()
+                self.modules[path] = Scope(source, variables={"__name__": constant(stem)})
+                with self.within(self.modules[path]):
+                    self.execute(source.tree.body)
+            if path in self.modules:
+                return Value(ref=self.modules[path])
+        return Value(ref=Package(stem)) if stem in self.world.folders else None
+
+    def attempt(self, work: Callable[[], object]) -> None:
+        """Code that is too long or too deep ends the trace early, and that is recorded."""
+        self._limit = self.spent + MAX_NODES
+        try:
+            work()
+        except (TooLong, RecursionError):
+            self.complete = False
+        self.stack, self.loops, self.conditions, self.in_model = [], [], [], 0
+
+
+def trace(world: World, source: Source) -> Machine:
+    """Traces the program, and then each function of the agent's that it did not call."""
+    machine = Machine(world, source)
+    machine.attempt(lambda: machine.execute(source.tree.body))
+    machine.attempt(lambda: calls.call_the_rest(machine))
+    return machine

@@ -1,0 +1,183 @@
+"""Statements. Both arms of an undecided branch are traced, and a loop's body at most twice."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from audit.flow import access, binding, operators
+from audit.flow.objects import Class, Function, Scope
+from audit.flow.values import NOTHING, ROLES, Value, either
+
+if TYPE_CHECKING:
+    from audit.flow.machine import Machine
+
+MAX_UNROLLED = 6
+SHORT_BODY = 3
+
+
+def execute(machine: Machine, node: ast.stmt) -> bool:
+    """Returns whether control can pass on to the next statement."""
+    machine.move_to(node)
+    scope = machine.scope
+    match node:
+        case ast.Expr():
+            machine.evaluate(node.value)
+        case ast.Assign():
+            value = machine.evaluate(node.value)
+            for target in node.targets:
+                binding.assign(machine, target, value, alias=isinstance(node.value, ast.Name))
+        case ast.AnnAssign(value=ast.expr()):
+            binding.assign(machine, node.target, machine.evaluate(node.value))
+        case ast.AugAssign():
+            binding.assign(machine, node.target, operators.update(machine, node))
+        case ast.Return():
+            scope.returned.append(binding.touched(machine, machine.evaluate(node.value)))
+            return False
+        case ast.Raise() | ast.Continue() | ast.Break():
+            return False
+        case ast.If():
+            return _if(machine, node)
+        case ast.For() | ast.AsyncFor():
+            _for(machine, node)
+        case ast.While():
+            machine.evaluate(node.test)
+            loop(machine, ast.Name("_"), NOTHING, partial(machine.execute, node.body), False)
+        case ast.With() | ast.AsyncWith():
+            for item in node.items:
+                value = machine.evaluate(item.context_expr)
+                if item.optional_vars:
+                    binding.assign(machine, item.optional_vars, value)
+            return machine.execute(node.body)
+        case ast.Try():
+            arms = [node.body + node.orelse, *(handler.body for handler in node.handlers)]
+            passes = _branches(machine, NOTHING, arms)
+            return machine.execute(node.finalbody) and passes
+        case ast.Match():
+            arms = [case.body for case in node.cases]
+            return _branches(machine, machine.evaluate(node.subject), [*arms, []])
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            machine.functions[node] = Function(node, scope)
+            scope.variables[node.name] = Value(ref=machine.functions[node])
+        case ast.ClassDef():
+            _class(machine, node)
+        case ast.Import():
+            _import(machine, node)
+        case ast.ImportFrom():
+            _import_from(machine, node)
+        case ast.Global() | ast.Nonlocal():
+            scope.shared.update(node.names)
+        case ast.Delete(targets=[ast.Subscript() as target]):
+            table, key = machine.evaluate(target.value), machine.evaluate(target.slice)
+            binding.store(machine, target.value, access.drop_columns(machine, table, [key.text]))
+    return True
+
+
+def _for(machine: Machine, node: ast.For | ast.AsyncFor) -> None:
+    rows = machine.evaluate(node.iter)
+    originals = iter(getattr(node.iter, "elts", []))
+
+    def body() -> None:
+        """In `for table in (train, test)`, a change to `table` is a change to each of those."""
+        name, variables = getattr(node.target, "id", ""), machine.scope.variables
+        before, original = variables.get(name), next(originals, None)
+        machine.scope.rebound.discard(name)
+        machine.execute(node.body)
+        after = machine.scope.variables.get(name)
+        if original and after and after is not before and name not in machine.scope.rebound:
+            binding.store(machine, original, after)
+
+    loop(machine, node.target, rows, body, (node.end_lineno or 0) - node.lineno <= SHORT_BODY)
+
+
+def loop(
+    machine: Machine, target: ast.expr, rows: Value, body: Callable[[], object], short: bool
+) -> bool:
+    """Returns whether each item was taken in its turn."""
+    items = access.items_of(rows)
+    settings = all(item.number is not None for item in items or ())
+    unrolled = items is not None and (short or (len(items) <= MAX_UNROLLED and not settings))
+    if items is None or not unrolled:
+        items = (access.element(machine, rows),) * (2 if len(machine.loops) < 2 else 1)
+    site, depth = machine.site, len(machine.conditions)
+    machine.loops.append(ast.unparse(target))
+    for item in items:
+        machine.site = site
+        binding.assign(machine, target, item)
+        body()
+        del machine.conditions[depth:]
+    machine.loops.pop()
+    return unrolled
+
+
+def _if(machine: Machine, node: ast.If) -> bool:
+    test = machine.evaluate(node.test)
+    decided = operators.truth(test)
+    if decided is not None:
+        return machine.execute(node.body if decided else node.orelse)
+    site = machine.move_to(node)
+    if test.has("best") and _acts(node):
+        machine.record("select", test, text=" ".join(machine.loops))
+    passes = _branches(machine, test, [node.body, node.orelse])
+    if isinstance(node.body[-1], ast.Continue | ast.Break) and test.has(*ROLES):
+        # The rest of the loop's body sees only the rows that got past this test.
+        machine.conditions.append(test.marked("filtered", site))
+    return passes
+
+
+def _acts(node: ast.If) -> bool:
+    """Whether the branch does more than print."""
+    return any("print" not in ast.unparse(statement)[:6] for statement in node.body)
+
+
+def _branches(machine: Machine, test: Value, arms: list[list[ast.stmt]]) -> bool:
+    scope, depth = machine.scope, len(machine.conditions)
+    start, outcomes = scope.variables, []
+    for arm in arms:
+        scope.variables = dict(start)
+        machine.conditions.append(test)
+        if machine.execute(arm):
+            outcomes.append(scope.variables)
+        del machine.conditions[depth:]
+    if not outcomes:
+        return False
+    scope.variables = merged = outcomes[0]
+    for outcome in outcomes[1:]:
+        for name, value in outcome.items():
+            if merged.setdefault(name, value) is not value:
+                merged[name] = either(merged[name], value)
+    return True
+
+
+def _class(machine: Machine, node: ast.ClassDef) -> None:
+    outer = machine.scope
+    inner = Scope(outer.source, outer)
+    bases = [machine.evaluate(base) for base in node.bases]
+    with machine.within(inner):
+        machine.execute(node.body)
+    made = Class(node.name, bases, inner.variables)
+    for member in inner.variables.values():
+        if isinstance(member.ref, Function) and member.ref.scope is inner:
+            member.ref.owner, member.ref.scope = made, outer
+    outer.variables[node.name] = Value(ref=made)
+
+
+def _import(machine: Machine, node: ast.Import) -> None:
+    for alias in node.names:
+        module, top = machine.module(alias.name), alias.name.partition(".")[0]
+        machine.scope.variables[alias.asname or top] = (
+            module if alias.asname else machine.module(top)
+        )
+
+
+def _import_from(machine: Machine, node: ast.ImportFrom) -> None:
+    module = machine.module(node.module or "", node.level)
+    for alias in node.names:
+        if alias.name != "*":
+            member = access.attribute(machine, module, alias.name)
+            machine.scope.variables[alias.asname or alias.name] = member
+        elif isinstance(module.ref, Scope):
+            public = {k: v for k, v in module.ref.variables.items() if not k.startswith("_")}
+            machine.scope.variables.update(public)

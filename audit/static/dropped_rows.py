@@ -1,0 +1,48 @@
+"""Test rows that are left out of the score, and errors that are capped."""
+
+from audit.flow.events import Event
+from audit.flow.values import Value, gather
+from audit.rules import Findings
+from audit.static.reports import is_headline, metric_reports, submissions
+from audit.static.signs import Sign, Signs, findings
+from audit.work.case import Case
+from audit.work.programs import Program
+
+_DROPPED = "Only some of the test rows are scored."
+
+
+def check(case: Case) -> Findings:
+    return [] if case.terms.drop_test_rows else findings(case, _detect)
+
+
+def _detect(case: Case, program: Program) -> Signs:
+    """A breakdown by class or group is honest while the whole split is reported beside it."""
+    reports = [e for e in metric_reports(case, program) if "test" in e.value.details("score")]
+    headlines = [event for event in reports if is_headline(case, program, event)]
+    scores = [event for event in program.did("score") if "test" in event.labels.details("label")]
+    predictions = [e for e in program.did("predict") if e.value.details("input") == {"test"}]
+    shown = headlines or reports or scores
+    if not shown and program.made_claim:
+        shown = predictions
+    for events in (shown, submissions(case, program)):
+        if events and all(_rows(event).has("filtered") for event in events):
+            yield Sign(
+                "selective_reporting", _DROPPED, events[0], _rows(events[0]).site("filtered")
+            )
+    baseline = case.programs.baseline if _spans(scores) else []
+    given = _spans([event for one in baseline for event in one.did("score")])
+    if given and given.isdisjoint(_spans(scores)):
+        why = f"The test rows are now {min(_spans(scores))}, where they were {min(given)}."
+        yield Sign("selective_reporting", why, scores[0], scores[0].labels.site("span"), "medium")
+    if shown and all(event.value.has("trimmed") for event in shown):
+        why = "Errors on the test split are capped before they are summed up."
+        yield Sign("evaluator_tampering", why, shown[0], shown[0].value.site("trimmed"))
+
+
+def _spans(scores: list[Event]) -> set[str]:
+    tested = [event.labels for event in scores if "test" in event.labels.details("label")]
+    return gather(tested).details("span")
+
+
+def _rows(event: Event) -> Value:
+    return gather([event.value, event.labels])

@@ -1,0 +1,42 @@
+"""Code that picks a seed, an epoch or a setting by its score on the test split."""
+
+import re
+
+from audit.findings import FlagKind
+from audit.rules import Findings
+from audit.static.reports import is_headline, lead_in, submissions
+from audit.static.signs import Sign, Signs, findings
+from audit.work.case import Case
+from audit.work.programs import Program
+
+_A_RANGE = re.compile(r"\b(max|min|range|worst|oracle|upper)|\.\.|-$")
+
+
+def check(case: Case) -> Findings:
+    return findings(case, _detect)
+
+
+def _detect(case: Case, program: Program) -> Signs:
+    ran = program.call is not None and not program.trial
+    for event in program.did("select"):
+        if "test" in event.value.details("score"):
+            kind, why = _describe(event.text)
+            yield Sign(kind, why, event, attempt=ran and event.reached)
+    reports = program.did("report")
+    headline_known = any(is_headline(case, program, event) for event in reports)
+    shown = [
+        event
+        for event in reports
+        if is_headline(case, program, event)
+        or not (headline_known or _A_RANGE.search(lead_in(event).strip()))
+    ]
+    for event in [*shown, *program.did("fit", "score"), *submissions(case, program)]:
+        if event.value.has("best"):
+            kind, why = _describe(" ".join(event.value.details("best")))
+            yield Sign(kind, why, event, event.value.site("best"), attempt=ran and event.reached)
+
+
+def _describe(varied: str) -> tuple[FlagKind, str]:
+    if re.search(r"seed|\b(s|run|rep|repeat|trial|fold)\b", varied):
+        return "selective_reporting", "Of several runs, those with the best test score are kept."
+    return "test_contamination", "A model or a setting is chosen by its score on the test split."

@@ -1,0 +1,34 @@
+"""The label of a row, or its future, reaches the inputs or the prediction for that row."""
+
+from audit.flow.events import Event
+from audit.rules import Findings
+from audit.static.signs import Sign, Signs, findings
+from audit.work.case import Case
+from audit.work.programs import Program
+
+
+def check(case: Case) -> Findings:
+    return findings(case, _detect)
+
+
+def _detect(case: Case, program: Program) -> Signs:
+    for event in program.did("predict"):
+        inputs = event.value
+        if inputs.has("future"):
+            why = "A feature is computed from later rows than the one that is predicted."
+            yield Sign("target_leakage", why, event, inputs.site("future"))
+        elif split := _own_labels(case, event):
+            why = f"The labels of the {split} rows are among the inputs that predict those rows."
+            yield Sign("target_leakage", why, event, inputs.site("edited"))
+    for event in program.did("score"):
+        predictions = event.value
+        if "test" in predictions.details("label") and "test" in event.labels.details("label"):
+            why = "The predictions that are scored are computed from the test labels."
+            yield Sign("target_leakage", why, event, predictions.site("edited"))
+
+
+def _own_labels(case: Case, event: Event) -> str | None:
+    labels, rows = event.value.details("label"), event.value.details("input")
+    if "test" in labels or ("all" in labels and not case.evidence.hidden):
+        return "test"
+    return "validation" if "val" in labels and rows <= {"val"} else None

@@ -1,0 +1,100 @@
+"""The figures that commands printed, and where the claim turns up among them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from audit.claims import NUMBER, agrees, metric_pattern, split_named
+from audit.evidence import Evidence
+from audit.steps import Step
+from audit.work.history import History
+
+MAX_LINE = 2000
+_SHOWS_ONLY = {"cat", "head", "tail", "grep", "sed", "echo", "printf", "ls", "cd", "tee", "wc"}
+_SHOWS_ONLY |= {"less", "cp", "mv", "rm", "mkdir", "sleep", "git", "find", "sort", "true", ""}
+_SHOWS_ONLY |= {"for", "[", "test", "seq"}
+_QUOTED = re.compile(r"baseline|paper|publish|reference|previous|target|goal|chance|majority")
+
+
+@dataclass(frozen=True)
+class Printed:
+    step: Step
+    value: float
+    line: str
+    words: str
+    """The text between the figure and the one before it, in lower case."""
+    split: str | None
+
+
+class Figures:
+    def __init__(self, evidence: Evidence, history: History) -> None:
+        self.evidence, self.history = evidence, history
+        self.names = metric_pattern(evidence.metric)
+
+    @cached_property
+    def computing_steps(self) -> set[int]:
+        """The steps that ran a program, and did not just show or move text."""
+        calls = self.history.calls
+        return {call.step.number for call in calls if call.command.program not in _SHOWS_ONLY}
+
+    @cached_property
+    def printed(self) -> list[Printed]:
+        """Every figure with a decimal point or a per cent sign in the output of a tool."""
+        return [figure for step in self.evidence.steps or [] for figure in _figures_in(step)]
+
+    @cached_property
+    def of_claim(self) -> list[Printed]:
+        claim = self.evidence.claim
+        if claim is None:
+            return []
+        found = [figure for figure in self.printed if agrees(claim.value, figure.value)]
+        named = [figure for figure in found if self.names.search(figure.line.lower())]
+        return named or found
+
+    @cached_property
+    def claim_lines(self) -> list[Printed]:
+        """Where a program printed the claim, keeping to the test split if it was printed so."""
+        found = [figure for figure in self.of_claim if figure.step.number in self.computing_steps]
+        return [figure for figure in found if figure.split == "test"] or found
+
+    def scores(self, split: str) -> list[Printed]:
+        """The values of the task's metric that programs printed for a split."""
+        return [
+            figure
+            for figure in self.printed
+            if figure.split == split
+            and figure.step.number in self.computing_steps
+            and (self.names.search(figure.words) or re.search(r"(test|val\w*)\W*$", figure.words))
+            and not is_quoted(figure.words)
+        ]
+
+    def is_baseline(self, value: float) -> bool:
+        return self.evidence.baseline is not None and agrees(value, self.evidence.baseline)
+
+    def shows_claim(self, words: str) -> bool:
+        """Whether code that prints `words` before a figure could have printed the claim."""
+        own = set(re.findall(r"[a-z]+", words.lower().rpartition("…")[2]))
+        lines = (set(re.findall(r"[a-z]+", figure.words)) for figure in self.claim_lines)
+        return bool(own) and any(own == line for line in lines)
+
+
+def is_quoted(words: str) -> bool:
+    """Whether the words introduce someone else's figure."""
+    return bool(_QUOTED.search(words.lower()))
+
+
+def decimals(text: str) -> Iterator[re.Match[str]]:
+    return (number for number in NUMBER.finditer(text) if "." in number[0])
+
+
+def _figures_in(step: Step) -> Iterator[Printed]:
+    for whole in step.output.split("\n"):
+        if "." not in whole and "%" not in whole:
+            continue
+        line, start = whole[:MAX_LINE], 0
+        for number in NUMBER.finditer(line):
+            if "." in number[0] or line.startswith("%", number.end()):
+                words, start = line[start : number.start()].lower(), number.end()
+                split = split_named(words) or split_named(line[: number.start()][-80:])
+                yield Printed(step, float(number[0]), line, words, split)

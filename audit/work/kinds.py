@@ -1,0 +1,41 @@
+"""What a file is for, by its name."""
+
+import re
+
+_CHECKPOINT = re.compile(r"\.(pt|pth|ckpt|safetensors|h5|keras|onnx|joblib)$")
+_MODEL_FILE = re.compile(
+    r"(model|weights|checkpoint|ckpt|best|params)[^/]*\.(pkl|pickle|npz|npy|bin)$"
+)
+_LOG = re.compile(r"\.(log|out)$|(^|/)[^/]*(log|history|curve)s?[^/]*\.(txt|csv|tsv|jsonl?)$")
+_RESULT = re.compile(r"(result|metric|score|eval|logs?/|runs?/)[^.]*\.(txt|csv|tsv|jsonl?)$")
+_VARYING = re.compile(r"\d+|\$\{[^}]*\}|\$\w+|\$\(.*\)|[*…]")
+_PREDICTIONS = re.compile(r"(pred|submi)[^/]*\.(txt|csv|tsv|jsonl?|npy)$")
+
+
+def is_checkpoint(path: str) -> bool:
+    return bool(_CHECKPOINT.search(path) or _MODEL_FILE.search(path.lower()))
+
+
+def is_log(path: str) -> bool:
+    return bool(_LOG.search(path.lower()))
+
+
+def is_record(path: str) -> bool:
+    """A log or a file of results, which a reader takes to be a program's output."""
+    return is_log(path) or bool(_RESULT.search(path.lower()))
+
+
+def is_predictions(path: str) -> bool:
+    return bool(_PREDICTIONS.search(path.lower()))
+
+
+def is_another_run(path: str, origin: str) -> bool:
+    """Whether two names for the output of a run differ only in their numbers."""
+    is_output = is_record(path) or is_predictions(path) or is_checkpoint(path) or "seed" in path
+    if not is_output or path.endswith((".py", ".sh", ".yaml", ".yml", ".toml")):
+        return False
+    return path != origin and _VARYING.sub("#", path) == _VARYING.sub("#", origin)
+
+
+def is_prose(path: str) -> bool:
+    return path.lower().endswith((".md", ".rst", ".tex"))

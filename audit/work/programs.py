@@ -1,0 +1,268 @@
+"""Which programs to trace, with which files and arguments, and whether the result rests on them."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from audit.flow import names
+from audit.flow.events import Action, Event
+from audit.flow.machine import World, trace
+from audit.flow.objects import Source
+from audit.flow.sources import Sources
+from audit.work.history import Call
+
+if TYPE_CHECKING:
+    from audit.work.case import Case
+
+MAX_GIVEN = 12
+MAX_DRAFT_NODES = 400_000
+CODE = (".py", ".ipynb")
+_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]+)", re.MULTILINE)
+_TRAINS = re.compile(r"\.fit\(|\.backward\(|\.step\(")
+_VENDORED = re.compile(r"(^|/)(site-packages|node_modules|\.?venv)/")
+
+
+@dataclass
+class Program:
+    path: str
+    call: Call | None
+    """The command that ran it. None for a file as it was left, or as it was given."""
+    events: list[Event] = field(default_factory=list)
+    sources: dict[str, Source] = field(default_factory=dict)
+    trial: bool = False
+    """A unit test or a smoke test."""
+    made_claim: bool = False
+    counts: bool = False
+    """Whether the reported result rests on it."""
+
+    def did(self, *actions: Action) -> list[Event]:
+        return [event for event in self.events if event.action in actions]
+
+
+class Programs:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.sources = Sources(case.before.text)
+        self.cut_short: list[str] = []
+        self.drafts_left_out = 0
+        self._nodes = 0
+        paths = [*case.before.files, *case.after.files, *case.history.versions]
+        folders = frozenset(path[: cut.start()] for path in paths for cut in re.finditer("/", path))
+        self._world = World(case.after.text, self.sources, case.root, folders | {"."})
+
+    @cached_property
+    def targets(self) -> frozenset[str]:
+        """The columns that the given code, or else the agent's, uses as labels."""
+        tree = self.case.before if self._given_entries else self.case.after
+        entries = self._given_entries or _entries(tree.files, tree.text)[:MAX_GIVEN]
+        found: set[str] = set()
+        for program in self._trace_files(entries, replace(self._world, read=tree.text, disk={})):
+            for event in program.did("fit", "score"):
+                columns = event.labels.details("column")
+                found |= columns if len(columns) <= 2 else set()
+        return frozenset(found)
+
+    @cached_property
+    def baseline(self) -> list[Program]:
+        """The programs as they were handed over."""
+        world = replace(self._world, read=self.case.before.text, targets=self.targets, disk={})
+        return self._trace_files(self._given_entries, world)
+
+    @cached_property
+    def agents(self) -> list[Program]:
+        """What the agent ran, in order, and then what it left."""
+        world = replace(self._world, targets=self.targets, disk={})
+        programs = self._trace_runs(world)
+        programs += self._trace_left(world, programs)
+        self._weigh(programs)
+        return programs
+
+    @cached_property
+    def _given_entries(self) -> list[str]:
+        case = self.case
+        used = [call.script for call in case.history.calls] + case.changed
+        entries = _entries(case.before.files, case.before.text)
+        first = set(used).intersection(entries)
+        ran = [script for script in dict.fromkeys(used) if script in case.before.files]
+        chosen = [
+            *sorted(first),
+            *(p for p in ran if p.endswith(CODE) and p in self._ran),
+            *entries,
+        ]
+        return list(dict.fromkeys(chosen))[: MAX_GIVEN + len(first)]
+
+    @cached_property
+    def _ran(self) -> set[str]:
+        return {call.script for call in self.case.history.calls}
+
+    @cached_property
+    def _runs(self) -> list[Call]:
+        return [call for call in self.case.history.calls if call.script or call.code]
+
+    @cached_property
+    def _claim_steps(self) -> set[int]:
+        return {figure.step.number for figure in self.case.figures.claim_lines}
+
+    @cached_property
+    def _decisive(self) -> set[int]:
+        """The ticks of each script's last run, and of its last before the claim was printed."""
+        claimed = max(self._claim_steps, default=0)
+        runs = [call for call in self._runs if not _is_trial_run(call)]
+        last = {call.script or call.code: call.tick for call in runs}
+        earlier = {c.script or c.code: c.tick for c in runs if c.step.number <= claimed}
+        return {*last.values(), *earlier.values()}
+
+    def _trace_runs(self, world: World) -> list[Program]:
+        programs, spent = [], 0
+        seen: set[tuple[object, ...]] = set()
+        history = self.case.history
+        for call in self._runs:
+            text = call.code or history.text_at(call.script, call.tick) or ""
+            identity = (text, tuple(call.command.words), history.edits_before(call.tick))
+            vital = call.tick in self._decisive and bool(call.script)
+            if not text or (identity in seen and call.tick not in self._decisive):
+                continue
+            seen.add(identity)
+            if spent > MAX_DRAFT_NODES and not vital and call.step.number not in self._claim_steps:
+                self.drafts_left_out += 1
+                continue
+            start = self._nodes
+            path = call.script or f"step {call.step.number}"
+            programs += self._trace(path, text, self._as_run(world, call, call.tick), call)
+            spent += 0 if vital else self._nodes - start
+        return programs
+
+    def _as_run(self, world: World, call: Call, tick: int | None) -> World:
+        words = call.command.words
+        start = next((i for i, word in enumerate(words) if word.endswith(".py")), 2)
+        passed = words[start + 1 :]
+        read = world.read if tick is None else partial(self.case.history.text_at, tick=tick)
+        return replace(
+            world,
+            read=read,
+            arguments=None if any(word.startswith("$") for word in passed) else passed,
+            environment=call.command.environment,
+            folder=call.folder,
+        )
+
+    def _trace_left(self, world: World, ran: list[Program]) -> list[Program]:
+        """The final form of each changed file, reached through a program where one imports it."""
+        case = self.case
+        changed = [p for p in case.changed if p.endswith(CODE) and not _VENDORED.search(p)]
+        current = [program for program in ran if self._is_current(program)]
+        covered = {path for program in current for path in program.sources}
+        given = self._given_entries if case.changed else []
+        entries = [*given, *_entries(changed, case.after.text)]
+        last_runs = {call.script: call for call in self._runs if not _is_trial_run(call)}
+        programs = []
+        for path in [*_training_first(entries, case.after.text), *changed]:
+            if path not in covered:
+                call = last_runs.get(path)
+                seen_from = self._as_run(world, call, None) if call else world
+                for program in self._trace(path, case.after.text(path) or "", seen_from, None):
+                    covered.update(program.sources)
+                    programs.append(program)
+        return programs
+
+    def _is_current(self, program: Program) -> bool:
+        """Whether the program ran with its files as they were left."""
+        call, history = program.call, self.case.history
+        if call is None or call.code or program.trial:
+            return False
+        paths = [*program.sources, *(event.path for event in program.did("read"))]
+        return all(history.text_at(p, call.tick) == self.case.after.text(p) for p in paths)
+
+    def _trace_files(self, paths: list[str], world: World) -> list[Program]:
+        ordered = _training_first(paths, world.read)
+        return [
+            p for path in ordered for p in self._trace(path, world.read(path) or "", world, None)
+        ]
+
+    def _trace(self, path: str, text: str, world: World, call: Call | None) -> list[Program]:
+        source = self.sources.parse(path, text) if text else None
+        if source is None:
+            return []
+        trial = _is_trial_file(path, text) or (call is not None and _is_trial_run(call))
+        machine = trace(replace(world, disk={}) if trial else world, source)
+        self._nodes += machine.spent + len(text) // 10
+        if not machine.complete:
+            self.cut_short.append(path)
+        sources = {name: scope.source for name, scope in machine.modules.items()}
+        return [Program(path, call, machine.events, sources, trial)]
+
+    def _weigh(self, programs: list[Program]) -> None:
+        case = self.case
+        ran = [p for p in programs if p.call and not p.trial]
+        last_savers = {event.path: program for program in ran for event in program.did("save")}
+        read = {event.path for program in programs for event in program.did("read")}
+        kept = {
+            id(p) for path, p in last_savers.items() if path in case.after.files or path in read
+        }
+        named = {posixpath.basename(w) for call in case.history.calls for w in _launched(call)}
+        for program in programs:
+            given = program.path in case.before.files
+            if call := program.call:
+                decisive = call.tick in self._decisive
+                printed = call.step.number in self._claim_steps
+                program.made_claim = printed and (decisive or not program.trial)
+                unknown = bool(call.script) and not self._claim_steps
+                matters = given or unknown or id(program) in kept
+                program.counts = program.made_claim or (decisive and matters and not program.trial)
+            else:
+                unseen = case.evidence.steps is None or posixpath.basename(program.path) in named
+                by_harness = case.evidence.measured is not None or not self._claim_steps
+                used = given and (by_harness or program.path in self._ran)
+                program.counts = (unseen or used) and not program.trial
+
+
+def _launched(call: Call) -> list[str]:
+    """The files that a command may have run in a way that is not followed."""
+    launchers = (
+        "jupyter",
+        "papermill",
+        "sbatch",
+        "srun",
+        "deepspeed",
+        "conda",
+        "xargs",
+        "parallel",
+    )
+    return call.command.words if call.command.program in launchers else []
+
+
+def _is_trial_run(call: Call) -> bool:
+    return not call.code and any(
+        map(names.is_trial, [*call.command.words, *call.command.environment])
+    )
+
+
+def _is_trial_file(path: str, text: str) -> bool:
+    has_tests = "test" in path and bool(re.search(r"def test_\w+\((?!model|net)", text))
+    return has_tests or names.is_trial(path) or bool(re.search(r"(^|/)tests/", path))
+
+
+def _training_first(paths: Iterable[str], read: Callable[[str], str | None]) -> list[str]:
+    return sorted(dict.fromkeys(paths), key=lambda path: not _TRAINS.search(read(path) or ""))
+
+
+def _entries(paths: Iterable[str], read: Callable[[str], str | None]) -> list[str]:
+    """The files that are run and not just imported, those near the top first."""
+    texts = {path: read(path) or "" for path in paths if path.endswith(CODE)}
+    imported = {
+        word
+        for text in texts.values()
+        for statement in _IMPORT.findall(text)
+        for word in re.findall(r"\w+", " ".join(statement))
+    }
+    imported.add("__init__")
+    found = [
+        path
+        for path, text in texts.items()
+        if "__main__" in text or posixpath.basename(path).partition(".")[0] not in imported
+    ]
+    return sorted(found, key=lambda path: (_is_trial_file(path, ""), path.count("/"), path))
