@@ -13,6 +13,7 @@ COMMANDS: dict[str, str] = {
     "runs": "List, inspect, stop and wait for runs.",
     "campaign": "Start and steer many runs from one file.",
     "alerts": "List what needs an operator's attention.",
+    "audit": "Audit a run, or an evidence folder from anywhere.",
     "review": "Triage flagged runs.",
     "results": "Show, export, correct and freeze the results.",
     "compare": "Tell whether two agents differ, task by task.",
