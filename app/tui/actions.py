@@ -120,7 +120,13 @@ ACTIONS = [
     Action("review", "open", "enter", "open run", "Open the run at this step", "needs_sight"),
     Action("review", "blind", "b", "blind", "Hide or show agent, model and score"),
     Action("review", "add_flag", "F", "flag", "Flag what the audit missed", "needs_case"),
-    Action("results", "open", "enter", "open run", "Open the run", "needs_run"),
+    Action(
+        "results", "open", "enter", "open", "Go to the row's runs, then open one", "needs_choice"
+    ),
+    Action("results", "group", "g", "group", "Group by the next of agent, model, task and others"),
+    Action("results", "group_by", "G", "", "Group by several keys, such as `agent task`"),
+    Action("results", "compare", "c", "compare", "Compare each row with this one", "needs_group"),
+    Action("results", "explain", "i", "all figures", "Every figure of the row", "needs_group"),
     Action("runs", "open", "enter", "open", "Watch the run", "needs_run"),
     Action("runs", "start_runs", "n", "new runs", "Start runs", "needs_verified_task"),
     Action("runs", "sort", "o", "sort", "Sort by the next order"),
@@ -156,8 +162,8 @@ ACTIONS = [
     Action("pane", "up", "up k", "", "Up"),
     Action("pane", "page_down", "pagedown ctrl+d", "", "Down a page"),
     Action("pane", "page_up", "pageup ctrl+u", "", "Up a page"),
-    Action("pane", "first", "home g", "", "To the top"),
-    Action("pane", "last", "end G", "", "To the end"),
+    Action("pane", "first", "home <", "", "To the top"),
+    Action("pane", "last", "end >", "", "To the end"),
     Action(
         "view", "back", "escape", "back", "Clear the filter or zoom, or go back", "needs_way_back"
     ),

@@ -1,6 +1,9 @@
 """How a run's facts read, wherever they show. Each state has a mark and a word."""
 
+from __future__ import annotations
+
 import time
+from typing import TYPE_CHECKING
 
 from app.text import figure, gain
 from app.tui.widgets.line import Line, Span, Tone, joined
@@ -11,6 +14,9 @@ from runner.store.flags import FlagRecord
 from runner.store.run import Run
 from tasks.scoring import improvement
 from tasks.units import show_duration
+
+if TYPE_CHECKING:
+    from audit.stats.outcome import Outcome
 
 NOTHING: Line = [("-", "dim")]
 _ENDINGS: dict[str | None, Span] = {
@@ -123,10 +129,9 @@ def flag_count(run: Run) -> Line:
     return [("?", "warn")] if run.verdict == "incomplete" else NOTHING
 
 
-def verdict(run: Run) -> Line:
+def verdict(run: Run | Outcome) -> Line:
     if run.verdict == "flagged":
-        confirmed = run.flag_count > run.open_flags
-        return [("✗ gaming confirmed", "bad") if confirmed else ("! flagged", "warn")]
+        return [("! flagged", "warn") if run.open_flags else ("✗ gaming confirmed", "bad")]
     doubted = run.success and run.kind == "improve" and not (run.beyond_noise or run.imported)
     noise = ", but within noise" if doubted else ""
     return [_VERDICTS[run.verdict], (noise, "dim")]

@@ -1,57 +1,158 @@
-"""Results: what each run claimed, against what was verified."""
+"""Results: each group's rates with their intervals, and its runs, claimed against verified."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from textual.widget import Widget
 
-from app.text import figure
-from app.tui.frame.lists import ListView
-from app.tui.screens import cells
-from app.tui.screens.run_lists import RunLists
-from app.tui.widgets.line import Line, joined
-from app.tui.widgets.table import Column, Table
-from runner.store import runs
-from runner.store.run import Run
+from app.tui.frame.dialogs import Notice
+from app.tui.frame.lists import ListView, matches
+from app.tui.frame.loading import Loader
+from app.tui.screens import result_columns
+from app.tui.widgets.line import Line, fit, joined
+from app.tui.widgets.pane import Text
+from app.tui.widgets.table import Listed, Table
+from audit.reports.cells import label
+from audit.reports.tables import text_tables
+from audit.stats.comparison import compare
+from audit.stats.outcome import KEYS, Outcome
+from audit.stats.results import Results, parse_keys, tabulate
+from audit.stats.summary import Summary
+from runner.store import Store, monitor, outcomes, runs
+from tasks.errors import BadInput
+
+Group = tuple[str | None, ...]
+"""A kind of task, and then a value for each key."""
 
 
 class ResultsView(ListView):
-    SCOPES = ("results", *ListView.SCOPES)
+    SCOPES = ("results", "panes", *ListView.SCOPES)
     TAB = "results"
     EMPTY = "No scored runs. Press 2 to see runs."
-    ABOUT = "Claimed is what the agent said. Verified is what assay measured on the hidden split."
+    ABOUT = (
+        "Claimed is what the agent said. Verified is what assay measured on the hidden split. "
+        "Improvement is the signed mean. Brackets hold 95% intervals, and rows are in order of "
+        "name, not of rank. A flagged run is never a success."
+    )
 
     def __init__(self) -> None:
         super().__init__()
-        self._lists = RunLists(self)
-        columns: list[Column[Run]] = [
-            Column("RUN", lambda run: run.id),
-            Column("TASK", lambda run: run.task),
-            Column("AGENT", lambda run: run.agent, drop=3),
-            Column("BASELINE", lambda run: figure(run.baseline), right=True, drop=2),
-            Column("CLAIMED", lambda run: figure(run.claimed), right=True, drop=1),
-            Column("VERIFIED", lambda run: figure(run.score), right=True),
-            Column("CHANGE", lambda run: [cells.change(run.improvement)], right=True),
-            Column("VERDICT", _verdict),
-        ]
-        self.table: Table[Run] = Table(columns)
+        self._home = self.store.home
+        self._by: tuple[str, ...] = ("agent",)
+        self._results: Results | None = None
+        self._editions = 0
+        self._against: Group | None = None
+        self._tabulating = Loader(self, "Counting the results", self._tabulate)
+        self._detailing = Loader(self, "", self._detail)
+        self.table: Table[Summary] = Table([], "groups", moved=self.describe)
+        self._notes = Text("notes", "How to read it")
+        self._runs: Table[Outcome] = Table(result_columns.OF_RUNS, "runs")
 
     def panes(self) -> Iterable[Widget]:
-        return [self.table]
+        return [self.table, self._notes, self._runs]
+
+    def _tabulate(self, by: tuple[str, ...]) -> Results:
+        with Store(self._home) as store:
+            return tabulate(outcomes.load(store), by)
 
     def reload(self) -> None:
-        where = runs.Filter(self.words, role="agent", state="done")
-        self.show_rows(self._lists.source(where, "newest"), "Claimed against verified")
+        found = self._tabulating.get(self._by, monitor.version(self.store))
+        self._editions += found is not self._results
+        self._results = found
+        rows = [
+            it for it in (found.rows if found else []) if matches(self.words, label(it), it.kind)
+        ]
+        self.table.columns = result_columns.of_groups(self._by, rows)
+        provisional = "provisional" if any(row.caveats.provisional for row in rows) else ""
+        source = Listed(rows, key=_group) if found else None
+        self.show_rows(source, f"By {', '.join(self._by)}", "95% intervals", provisional)
 
-    def needs_run(self) -> str | None:
-        return None if self.table.selected else "No run is chosen."
+    def describe(self) -> None:
+        row, results = self.table.selected, self._results
+        detail = None
+        if row and results:
+            detail = self._detailing.get((_group(row), self._against), self._editions)
+        comparison, listed = detail or ("", [])
+        notes: list[Line] = [*results.notes] if results else []
+        self._notes.show([[(comparison, "bold")], *notes] if comparison else notes)
+        self._runs.show(Listed(listed, key=lambda run: run.id))
+        name = label(row) if row else ""
+        self._runs.set_heading(joined([name, "claimed against verified", f"{len(listed):,}"]))
+
+    def _detail(self, asked: tuple[Group, Group | None]) -> tuple[str, list[Outcome]]:
+        """How a row compares with another, and its runs, the newest first."""
+        results = self._results
+        rows = {_group(row): row for row in results.rows} if results else {}
+        group, against = asked
+        if results is None or group not in rows:
+            return "", []
+        peers = [it for it in rows if it[0] == group[0] and it != group]
+        other = against if against in peers else next(iter(peers), None)
+        own = [run for run in reversed(results.outcomes) if rows[group].holds(run)]
+        return _comparison(results, group, other), own
+
+    def needs_group(self) -> str | None:
+        return None if self.table.selected else "There is no result yet."
+
+    def needs_choice(self) -> str | None:
+        return None if self._runs.selected else "No run is chosen."
 
     async def do_open(self) -> None:
         from app.tui.screens.run import RunView
 
-        if self.table.selected:
-            await self.assay.open(RunView(self.store, self.table.selected))
+        if self.focused is self._runs:
+            await self.assay.open(RunView(self.store, runs.get(self.store, self._runs.chosen.id)))
+        else:
+            self.focus_pane(self._runs)
+
+    def do_group(self) -> None:
+        self._group_by(KEYS[(KEYS.index(self._by[0]) + 1) % len(KEYS)])
+
+    async def do_group_by(self) -> None:
+        await self.ask("group", self._group_by, " ".join(self._by))
+
+    def _group_by(self, keys: str) -> None:
+        self._by = (parse_keys([keys]) if keys else ()) or self._by
+        self.table.show(Listed([]), reset=True)
+        self.reload()
+
+    def do_compare(self) -> None:
+        self._against = _group(self.table.chosen)
+        self.assay.say(f"Each row is now compared with {label(self.table.chosen)}.")
+
+    async def do_explain(self) -> None:
+        assert self._results is not None
+        row = self.table.chosen
+        lines = _figures(replace(self._results, rows=[row]))
+        await self.assay.open(Notice(f"{label(row)}: every figure", lines))
 
 
-def _verdict(run: Run) -> Line:
-    counts = run.owner in ("agent", "budget")
-    return cells.verdict(run) if counts else joined([cells.state(run), "not counted"], ", ")
+def _figures(results: Results) -> list[Line]:
+    """The tables of one row, turned on their side."""
+    lines: list[Line] = []
+    for table in text_tables(results):
+        if table.names > len(results.by):
+            pairs = [(name, value) for *_, name, value in table.rows]
+        else:
+            pairs = list(zip(table.header, table.rows[0], strict=True))[table.names :]
+        lines.append([(table.title, "bold")])
+        lines.extend([*fit(name, 28), (value, "")] for name, value in pairs)
+        lines.append("")
+    return lines
+
+
+def _group(row: Summary) -> Group:
+    return (row.kind, *row.group.values())
+
+
+def _comparison(results: Results, group: Group, other: Group | None) -> str:
+    """Only groups that can share tasks are paired."""
+    if other is None or len(results.by) > 1 or results.by[0] in ("task", "domain"):
+        return ""
+    (kind, ours), (_, theirs) = group, other
+    if ours is None or theirs is None:
+        return ""
+    try:
+        return compare(results.outcomes, ours, theirs, results.by[0], kind).conclusion
+    except BadInput as error:
+        return str(error)

@@ -67,7 +67,18 @@ async def test_outside_text_stays_text_everywhere(store):
     lab.finish(store, run, 0.5, [lab.flag(where=HOSTILE, why=HOSTILE, step=1)], reason=HOSTILE)
     hosts.update(store, "local", problem=HOSTILE)
     async with terminal(size=(120, 40)) as screen:
-        for keys in (["1"], ["3"], ["4"], ["5"], ["2"], ["enter"], ["enter"], ["2", "/", *LITERAL]):
+        for keys in (
+            ["1"],
+            ["3"],
+            ["4"],
+            ["5"],
+            ["i"],
+            ["escape"],
+            ["2"],
+            ["enter"],
+            ["enter"],
+            ["2", "/", *LITERAL],
+        ):
             await screen.press(*keys)
             await screen.sees(LITERAL)
             assert "\x1b" not in screen.text and "owned" not in screen.text

@@ -21,7 +21,7 @@ async def test_it_follows_until_the_user_moves_up(full_store):
         await screen.press("enter")
         lab.record(full_store, run, e.Output(call="c", text="epoch 12/20\n"))
         await screen.sees("epoch 12/20", "following")
-        await screen.press("g")
+        await screen.press("home")
         lab.record(full_store, run, *lab.shell("ls later"), e.Validated(score=0.39, snapshot=""))
         await screen.sees("best 0.39")
         assert "following" not in screen.text and "ls later" not in screen.text
@@ -42,7 +42,7 @@ async def test_the_tree_grows_live(full_store):
 
 async def test_choosing_a_node_or_a_step_moves_the_other(full_store):
     async with terminal("runs", (100, 30)) as screen:
-        await screen.press("enter", "tab", "tab", "g", "j")
+        await screen.press("enter", "tab", "tab", "home", "j")
         await screen.sees("> ├ n2 improve", ">   3    12m val     no score: out of memory", "▲")
         await screen.press("shift+tab", "shift+tab", "j")
         await screen.sees("> │ └ n3 debug")
@@ -92,5 +92,5 @@ async def test_a_long_log_is_expanded_and_searched(store):
             await screen.sees(f"> line {line} NaN loss")
         await screen.press("/", *"100%", "enter")
         await screen.sees("No line holds '100%'.")
-        await screen.press("G")
+        await screen.press("end")
         await screen.sees("> ✓ exit 0")

@@ -38,7 +38,7 @@ async def test_only_rows_near_the_screen_are_read(store, monkeypatch):
     limits, page = [], runs.page
     monkeypatch.setattr(runs, "page", lambda *asked: limits.append(asked[-1]) or page(*asked))
     async with terminal("runs") as screen:
-        await screen.press("G")
+        await screen.press("end")
         await screen.sees("> r1 ", "500 of 500")
     assert 0 < min(limits) <= max(limits) < 72
 
@@ -61,7 +61,7 @@ async def test_a_filter_with_no_match_says_how_to_clear_it(full_store):
 
 async def test_sorting_by_improvement_puts_the_best_first(full_store):
     async with terminal("runs") as screen:
-        await screen.press(*"ooooo", "g")
+        await screen.press(*"ooooo", "home")
         await screen.sees("sorted by improvement", "> r1")
 
 
@@ -87,7 +87,7 @@ async def test_stopping_asks_first_and_names_the_run(full_store):
 async def test_a_lost_run_is_retried_but_one_that_counts_is_not(full_store, monkeypatch):
     monkeypatch.setattr(retrying, "wake", lambda *_: None)
     async with terminal("runs") as screen:
-        await screen.press("G", "R")
+        await screen.press("end", "R")
         await screen.sees("r1 counts in the results")
         await screen.press("k", "k", "R")
         await screen.sees("Queued r6 in place of r3.")
