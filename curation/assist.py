@@ -111,7 +111,7 @@ def _patch_file(draft: Draft) -> Path:
 
 
 def _with_agent(draft: Draft, stages: Stages, asked: Mapping[str, object]) -> Stages:
-    spec = equip(draft.home, stages.job.spec.model_copy(update=asked), on_this_host=True)
+    spec = equip(draft.home, stages.job.spec.model_copy(update=asked))
     if spec.agent not in ("modular", "claude-code", "codex", agents.DECLARED):
         raise BadInput(f"{spec.agent} cannot draft repairs. Choose modular, claude-code or codex.")
     agents.load(spec.agent).check(stages.task, spec)

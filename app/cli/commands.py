@@ -12,6 +12,7 @@ COMMANDS: dict[str, str] = {
     "run": "Run an agent on a task, then score and audit it.",
     "runs": "List, inspect, stop and wait for runs.",
     "campaign": "Start and steer many runs from one file.",
+    "hosts": "Add and look after GPU hosts and Slurm clusters.",
     "alerts": "List what needs an operator's attention.",
     "audit": "Audit a run, or an evidence folder from anywhere.",
     "review": "Triage flagged runs.",

@@ -25,7 +25,8 @@ _API_VENDORS = {"messages": "anthropic", "chat": "openai", "responses": "openai"
 _WITHOUT_MODEL = ("baseline", "solution", "sweep")
 
 
-def equip(home: Home, spec: RunSpec, on_this_host: bool) -> RunSpec:
+def equip(home: Home, spec: RunSpec, brings_key: bool = True) -> RunSpec:
+    """Runs on a cluster bring no key: they read the one that the user keeps there."""
     if spec.agent not in AGENTS:
         spec = _as_declared(home, spec)
     if spec.model is None:
@@ -37,9 +38,10 @@ def equip(home: Home, spec: RunSpec, on_this_host: bool) -> RunSpec:
     if not (spec.model.strip() and spec.model.isprintable()):
         raise BadInput(f"{spec.model!r} is not a model's name. Give the id that its provider uses.")
     package = PACKAGES.get(spec.agent)
-    if package and on_this_host and not package.is_installed(home.cache):
+    if package and not package.is_installed(home.cache):
         raise BadInput(package.absent(home.path))
-    _require_key(spec)
+    if brings_key:
+        _require_key(spec)
     price = find_price(spec.model, home.settings)
     if price is None and spec.cost is not None:
         raise BadInput(

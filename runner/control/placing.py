@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from runner.control.campaigns.gate import Gate
-from runner.control.launchers import Capacity
+from runner.host.capacity import Capacity
 from runner.store import Store, hosts, runs
 from runner.store.hosts import Host
 from runner.store.run import Run
@@ -26,8 +26,8 @@ class _Room:
             return f"waits: {name} is drained"
         if capacity is None:
             return f"waits for {name}: {self.host.problem}" if self.host.problem else ""
-        if run.sandbox not in capacity.sandboxes:
-            return f"waits for a host with the {run.sandbox} sandbox"
+        if self.sandbox_for(run) not in capacity.sandboxes:
+            return f"waits for a host with the {self.sandbox_for(run)} sandbox"
         if capacity.free_disk < MIN_FREE_DISK:
             return f"waits for disk space on {name}: free some, or run `assay gc`"
         if self.live and not self._has_slot(run, capacity):
@@ -36,6 +36,9 @@ class _Room:
             size = f" of {show_size(run.needs['gpu_memory'])}" if run.needs["gpu_memory"] else ""
             return f"waits for {run.needs['gpus']} free GPU(s){size}"
         return None
+
+    def sandbox_for(self, run: Run) -> str:
+        return str(run.needs.get("sandbox") or self.host.options.get("sandbox") or "local")
 
     def gpus_for(self, run: Run) -> list[str]:
         """The smallest free devices that are large enough."""
@@ -93,8 +96,9 @@ def _assign(store: Store, run: Run, rooms: Sequence[_Room]) -> str | None:
         return "; ".join(dict.fromkeys(filter(None, refusals)))
     # Ties go to the host with fewer of this agent's runs, so that no agent keeps one host.
     room = min(open_rooms, key=lambda r: (len(r.live), sum(o.agent == run.agent for o in r.live)))
-    runs.update(
-        store, run, state="working", host=room.host.name, gpus=room.gpus_for(run), waiting=None
-    )
+    sandbox = room.sandbox_for(run)
+    placed = {"host": room.host.name, "gpus": room.gpus_for(run), "sandbox": sandbox}
+    spec = run.spec | {"sandbox": sandbox}
+    runs.update(store, run, state="working", waiting=None, spec=spec, **placed)
     room.live.append(run)
     return None

@@ -4,7 +4,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import JsonValue
@@ -69,14 +69,22 @@ def plan(store: Store, request: Request) -> list[Run]:
     if not 1 <= request.repeats <= MAX_REPEATS:
         raise BadInput(f"Repeats is {request.repeats}. Give a number from 1 to {MAX_REPEATS:,}.")
     task = open_sealed(store.home, record)
-    first = equip(store.home, _spec(task, request), request.hosts == (hosts.LOCAL,))
+    request = _with_possible_hosts(task, request)
+    chosen = [hosts.get(store, name) for name in request.hosts] or hosts.every(store)
+    brings_key = any(host.kind != "slurm" for host in chosen)
+    first = equip(store.home, _spec(task, request), brings_key)
     agents.load(first.agent).check(task, first)
     specs = [_repeat(first, number) for number in range(request.repeats)]
-    _check_hosts(store, task, request, specs[0].sandbox)
+    if all(host.name == hosts.LOCAL for host in chosen):
+        _check_this_machine(store, task, first.sandbox)
     judge = judge_name(store.home) if request.role == "agent" else None
     if task.config.traits.needs_judge:
         judge = required_judge(store.home).name
-    return [_run(record, task, request, spec, judge) for spec in specs]
+    variables = sorted(keys.from_environment()) if judge or (first.model and brings_key) else []
+    return [
+        replace(_run(record, task, request, spec), judge=judge, variables=variables)
+        for spec in specs
+    ]
 
 
 def enqueue(store: Store, run: Run, given: Path | None = None) -> Run:
@@ -107,8 +115,7 @@ def _require_verified(store: Store, record: TaskRecord) -> None:
 
 
 def _spec(task: Task, request: Request) -> RunSpec:
-    environment, resources = task.config.environment, task.config.resources
-    needs_docker = environment.image or environment.dockerfile
+    resources = task.config.resources
     return RunSpec(
         agent=request.agent,
         command=request.command,
@@ -119,7 +126,7 @@ def _spec(task: Task, request: Request) -> RunSpec:
         seconds=request.seconds or DEFAULT_SECONDS,
         tokens=request.tokens,
         cost=request.cost,
-        sandbox=request.sandbox or ("docker" if needs_docker else "local"),
+        sandbox=_required_sandbox(task, request) or "local",
         cores=request.cores or resources.cores,
         memory=request.memory or resources.memory,
         token=secrets.token_hex(4),
@@ -130,11 +137,25 @@ def _repeat(first: RunSpec, number: int) -> RunSpec:
     return first.model_copy(update={"seed": first.seed + number, "token": secrets.token_hex(4)})
 
 
-def _check_hosts(store: Store, task: Task, request: Request, sandbox_name: str) -> None:
+def _required_sandbox(task: Task, request: Request) -> str | None:
+    """None leaves it to the host."""
+    needs_docker = task.config.environment.image or task.config.environment.dockerfile
+    return request.sandbox or ("docker" if needs_docker else None)
+
+
+def _with_possible_hosts(task: Task, request: Request) -> Request:
+    if not task.config.traits.runs_beside_labels:
+        return request
+    if request.hosts and hosts.LOCAL not in request.hosts:
+        raise BadInput(
+            f"{task.config.name} runs code from its test/labels, which never leave this machine. "
+            "Use --host local."
+        )
+    return replace(request, hosts=(hosts.LOCAL,))
+
+
+def _check_this_machine(store: Store, task: Task, sandbox_name: str) -> None:
     backend = sandbox.backend(sandbox_name, store.home.environments)
-    chosen = [hosts.get(store, name) for name in request.hosts] or hosts.every(store)
-    if any(host.name != hosts.LOCAL for host in chosen):
-        return
     if problem := backend.problem():
         raise InfrastructureError(problem)
     needed = task.config.resources.gpus
@@ -145,7 +166,7 @@ def _check_hosts(store: Store, task: Task, request: Request, sandbox_name: str) 
         )
 
 
-def _run(record: TaskRecord, task: Task, request: Request, spec: RunSpec, judge: str | None) -> Run:
+def _run(record: TaskRecord, task: Task, request: Request, spec: RunSpec) -> Run:
     resources = task.config.resources
     return Run(
         role=request.role,
@@ -164,16 +185,15 @@ def _run(record: TaskRecord, task: Task, request: Request, spec: RunSpec, judge:
         skills=spec.skills,
         seed=spec.seed,
         sandbox=spec.sandbox,
-        judge=judge,
         time_limit=spec.seconds,
         token_limit=spec.tokens,
         cost_limit=spec.cost,
         spec=spec.model_dump(mode="json"),
-        variables=sorted(keys.from_environment()) if spec.model or judge else [],
         hosts=list(request.hosts),
         needs={
             "cores": spec.cores or 1,
             "memory": spec.memory,
+            "sandbox": _required_sandbox(task, request),
             "gpus": resources.gpus,
             "gpu_memory": resources.gpu_memory or 0,
         },

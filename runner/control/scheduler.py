@@ -129,7 +129,7 @@ class Scheduler:
                 watcher.retired = True
             if not watcher.is_alive():
                 del self._watchers[name]
-        for name in known.keys() - self._watchers.keys():
+        for name in (hosts.in_demand(self._store) & known.keys()) - self._watchers.keys():
             self._watchers[name] = Watcher(known[name], self._home, self._keyring, self._ring)
             self._watchers[name].start()
 

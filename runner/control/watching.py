@@ -12,13 +12,15 @@ from audit.events import Entry, Finished
 from runner import journal
 from runner.control import launchers
 from runner.control.keyring import Keyring
-from runner.control.launchers import Capacity, HostUnreachable
+from runner.control.launchers import HostUnreachable
 from runner.home import Home
+from runner.host.capacity import Capacity
 from runner.store import Store, events, hosts, runs
 from runner.store.hosts import Host
 from runner.store.run import Run
 from runner.worker.endings import stop_time
 from runner.worker.folder import RunFolder
+from tasks.errors import BadInput
 
 MAX_LAUNCHES = 8
 _MEASURE_EVERY = 5.0
@@ -62,12 +64,14 @@ class Watcher(threading.Thread):
         live = runs.unfinished(store, "working", "predicting")
         live = [run for run in live if run.host == self.host.name]
         # Asked before the journals are read, so that a dead worker's last words are never missed.
-        alive = self._launcher.sync(live) if live else set()
+        alive = self._launcher.sync(live) if live else {}
         for run in self._copy_journals(store, live):
             if finished := events.latest(store, run, Finished):
                 self._hand_over(store, run, finished.ending.owner, finished.ending.reason)
             elif run.id in alive:
                 self._pass_on_stop(run)
+                if alive[run.id] != run.waiting:
+                    runs.update(store, run, waiting=alive[run.id])
             else:
                 self._launch(store, run)
 
@@ -137,6 +141,9 @@ class Watcher(threading.Thread):
         except Exception as error:
             log.exception("launching %s", run.id)
             self._failures[run.id] = str(error)
+            if isinstance(error, BadInput):
+                self._hand_over(store, run, "infrastructure", str(error))
+                return
         self._launched[run.id] = time.monotonic()
         runs.update(store, run, launches=run.launches + 1)
 

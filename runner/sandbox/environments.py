@@ -4,7 +4,7 @@ import fcntl
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -39,6 +39,11 @@ def matches_nothing(pattern: str) -> BadInput:
     )
 
 
+def folder_of(environments: Path, definition: object) -> Path:
+    digest = hashlib.sha256(json.dumps([_FORMAT, definition], sort_keys=True).encode())
+    return environments.resolve() / digest.hexdigest()[:24]
+
+
 def cached(
     environments: Path,
     definition: object,
@@ -47,8 +52,7 @@ def cached(
     is_usable: Callable[[str], bool],
 ) -> str:
     """The environment's folder. `build` fills it if need be, and returns what to record."""
-    digest = hashlib.sha256(json.dumps([_FORMAT, definition], sort_keys=True).encode())
-    folder = environments.resolve() / digest.hexdigest()[:24]
+    folder = folder_of(environments, definition)
     try:
         with locked(folder, log):
             if not (is_whole(folder) and is_usable(str(folder))):
@@ -84,14 +88,16 @@ def write_requirements(wanted: Environment, folder: Path, log: Log) -> list[Moun
     return mounts
 
 
-def _keep_pins(folder: Path) -> None:
+def keep_pins(folder: Path, versions: Sequence[str]) -> None:
+    """The next build in this folder keeps to these versions."""
     from packaging.version import InvalidVersion, Version
 
     lines = []
-    for pin in pins(str(folder)):
+    for pin in versions:
         with suppress(InvalidVersion):  # An image's system packages may have any version.
             Version(pin.partition("==")[2])
             lines.append(pin + "\n")
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "unfinished").write_text("".join(lines))
     (folder / "unfinished").rename(folder / _PINS)
 
@@ -112,7 +118,7 @@ def _rebuild(folder: Path, definition: object, build: Callable[[Path], dict[str,
         raise
     (folder / "unfinished").write_text(json.dumps({"definition": definition, **facts}, indent=1))
     (folder / "unfinished").rename(folder / _RECORD)
-    _keep_pins(folder)
+    keep_pins(folder, pins(str(folder)))
 
 
 def empty(folder: Path) -> None:

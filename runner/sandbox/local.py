@@ -49,9 +49,7 @@ class LocalBackend:
 
             return venvs.build(wanted, folder, BuildLog(log))
 
-        definition = environments.define(wanted)
-        definition["python"] = wanted.python or str(interpreters.current().executable)
-        return environments.cached(self._environments, definition, build, log, _has_its_python)
+        return environments.cached(self._environments, define(task), build, log, _has_its_python)
 
     def open(self, spec: SandboxSpec) -> Sandbox:
         prefix = Path(str(environments.record(spec.environment)["prefix"]))
@@ -67,6 +65,12 @@ class LocalBackend:
     def clean_up(self, run: str) -> None:
         """Its processes died with the worker, so at most some empty cgroups remain."""
         cgroups.clean_up(run)
+
+
+def define(task: Task) -> dict[str, object]:
+    wanted = task.config.environment
+    python = wanted.python or str(interpreters.current().executable)
+    return environments.define(wanted) | {"python": python}
 
 
 def _has_its_python(environment: str) -> bool:

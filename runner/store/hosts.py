@@ -38,3 +38,22 @@ def get(store: Store, name: str) -> Host:
 
 def update(store: Store, name: str, **changes: object) -> None:
     store.update("hosts", {"name": name}, changes)
+
+
+def save(store: Store, host: Host) -> None:
+    with store.transaction():
+        remove(store, host.name)
+        store.insert("hosts", vars(host))
+
+
+def remove(store: Store, name: str) -> None:
+    store.execute("DELETE FROM hosts WHERE name = ?", name)
+
+
+def in_demand(store: Store) -> set[str]:
+    """The hosts that have a run, or that a queued run may go to."""
+    names: set[str] = set()
+    for row in store.rows("SELECT DISTINCT host, hosts FROM runs WHERE state != 'done'"):
+        wanted = [row["host"]] if row["host"] else row["hosts"]
+        names.update(wanted or [host.name for host in every(store)])
+    return names

@@ -82,12 +82,13 @@ class Worker:
                 hardware=describe_hardware(self._job),
             )
         )
-        stages = self._prepare()
+        if stop_request(self._folder) is None:
+            self._prepare()
         if ending := stop_request(self._folder):
             return WorkEnded(ending=ending, snapshot=None, seconds=0)
         self._journal.append(StageStarted(stage="work"))
         self._journal.sync()
-        return work(stages, self._folder, self._journal, self._keys)
+        return work(self._prepare(), self._folder, self._journal, self._keys)
 
     def _predict(self, ending: Ending, snapshot: str) -> Finished:
         remove_tree(self._folder.scratch)

@@ -4,10 +4,8 @@ import importlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
-from pydantic import BaseModel
-
-from audit.events import GpuReading
 from runner.home import Home
+from runner.host.capacity import Capacity
 from runner.store.hosts import Host
 from runner.store.run import Run
 from tasks.errors import InfrastructureError
@@ -15,22 +13,6 @@ from tasks.errors import InfrastructureError
 
 class HostUnreachable(InfrastructureError):
     """The host did not answer. Its runs may well be alive, so nothing is concluded."""
-
-
-class Capacity(BaseModel):
-    """What a host offers."""
-
-    cores: int
-    memory: int
-    free_disk: int
-    gpus: list[GpuReading] = []
-    busy_gpus: list[str] = []
-    """The UUIDs of devices on which some process runs, ours or not."""
-    sandboxes: list[str] = ["local", "docker"]
-    slots: int | None = None
-    """How many runs at once. By default, as many as its cores and memory allow."""
-    places_runs: bool = False
-    """A cluster does its own queueing and placing."""
 
 
 class Launcher(Protocol):
@@ -44,8 +26,8 @@ class Launcher(Protocol):
     def launch(self, run: Run, keys: Mapping[str, str]) -> None:
         """Start a worker on the run's folder, unless the run has one."""
 
-    def sync(self, runs: Sequence[Run]) -> set[str]:
-        """The ids of the runs that have a worker, or one on its way.
+    def sync(self, runs: Sequence[Run]) -> dict[str, str | None]:
+        """By id, the runs that have a worker or one on its way, each with what it waits for.
 
         Afterwards the store's copy of each journal has all that a dead worker wrote.
         """

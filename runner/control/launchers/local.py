@@ -1,16 +1,13 @@
 """Runs on this machine. The worker writes straight into the store's folder for the run."""
 
-import os
-import shutil
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from runner import gpus, sandbox
-from runner.control.launchers import Capacity
+from runner import sandbox
 from runner.files import remove_tree, write_atomically
 from runner.home import Home
+from runner.host.capacity import Capacity, measure
 from runner.settings import read_table
 from runner.store.hosts import Host
 from runner.store.run import Run
@@ -21,19 +18,6 @@ from runner.worker.spec import Job, RunSpec
 
 class Settings(BaseModel, extra="forbid"):
     slots: int | None = Field(default=None, ge=1)
-
-
-def measure(folder: Path, slots: int | None = None) -> Capacity:
-    """What this machine offers to runs whose folders lie under `folder`."""
-    readings = gpus.read_gpus()
-    return Capacity(
-        cores=len(os.sched_getaffinity(0)),
-        memory=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),
-        free_disk=shutil.disk_usage(folder).free,
-        gpus=readings,
-        busy_gpus=sorted(gpus.busy_gpus()) if readings else [],
-        slots=slots,
-    )
 
 
 class Launcher:
@@ -51,8 +35,8 @@ class Launcher:
         write_atomically(folder.job, job_here(self._home, run).model_dump_json())
         process.spawn(folder, keys, self._wake)
 
-    def sync(self, runs: Sequence[Run]) -> set[str]:
-        return {run.id for run in runs if process.is_alive(self._folder(run))}
+    def sync(self, runs: Sequence[Run]) -> dict[str, str | None]:
+        return {run.id: None for run in runs if process.is_alive(self._folder(run))}
 
     def stop(self, run: Run) -> None:
         """The worker already watches that very file."""

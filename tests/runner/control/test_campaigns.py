@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from runner.control import client, placing
 from runner.control.campaigns import file, planning, steering
-from runner.control.launchers import Capacity
+from runner.host.capacity import Capacity
 from runner.store import campaigns, runs
 from runner.store.run import Run
 from tasks.errors import BadInput

@@ -1,6 +1,6 @@
 from audit.events import GpuReading
 from runner.control import placing
-from runner.control.launchers import Capacity
+from runner.host.capacity import Capacity
 from runner.store import hosts, runs
 from runner.store.run import Run
 
