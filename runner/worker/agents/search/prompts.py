@@ -8,7 +8,8 @@ METHOD = """# How this run works
 You take one step in a search over solutions. Make one coherent change, train it, and leave the
 repository ready for the predict command. Then reply with no tool call: one line that names the
 change, and a few on what you saw. assay then measures it on validation data, and hands in the best
-solution by itself. Jobs that are still running when you reply are stopped."""
+solution by itself. So do not train on the validation data, even where the rules allow it: its score
+would then mislead the search. Jobs that are still running when you reply are stopped."""
 
 _REMEMBERED = 40
 _SUMMARY = 400
