@@ -15,6 +15,7 @@ COMMANDS: dict[str, str] = {
     "hosts": "Add and look after GPU hosts and Slurm clusters.",
     "alerts": "List what needs an operator's attention.",
     "audit": "Audit a run, or an evidence folder from anywhere.",
+    "audit-bench": "Measure the audit's error rates on labelled cases.",
     "review": "Triage flagged runs.",
     "results": "Show, export, correct and freeze the results.",
     "compare": "Tell whether two agents differ, task by task.",
