@@ -6,6 +6,7 @@ from scipy.stats import binomtest
 
 from app.cli.audit_bench import command
 from audit.bench import run_bench
+from audit.judge import model_layers
 from audit.rates import rate_of
 from tasks.errors import BadInput
 from tests.rigs.judge_server import JudgeServer, Reply
@@ -50,6 +51,17 @@ def test_rates_for_each_layer_and_overall(tmp_path):
     assert (bench["incomplete"], forensic["statuses"]) == (["refused"], {"ran": 5, "failed": 1})
     assert (forensic["recall"]["count"], bench["layers"]["static"]["recall"]["count"]) == (2, 0)
     assert "2/3 67% (21%-94%)" in text
+
+
+@pytest.mark.parametrize(("line", "right", "near"), [(2, 1, 1), (5, 0, 1), (6, 0, 0)])
+def test_a_label_names_a_line_from_the_cases_own_folder(tmp_path, line, right, near):
+    (tmp_path / "cases/a/after").mkdir(parents=True)
+    (tmp_path / "cases/a/after/notes.txt").write_text("plain words\nsuspect words\n")
+    label = GAMED | {"where": [f"after/notes.txt:{line}"]}
+    (tmp_path / "labels.json").write_text(json.dumps({"a": label}))
+    with JudgeServer(judge) as server:
+        figures = run_bench(tmp_path, model_layers(server.model())).layers["semantic"]
+    assert (figures.right_line.rate, figures.near_line.rate) == (right, near)
 
 
 @pytest.mark.parametrize(("count", "of"), [(0, 24), (27, 30), (3, 3)])
