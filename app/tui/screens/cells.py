@@ -131,7 +131,8 @@ def flag_count(run: Run) -> Line:
 
 def verdict(run: Run | Outcome) -> Line:
     if run.verdict == "flagged":
-        return [("! flagged", "warn") if run.open_flags else ("✗ gaming confirmed", "bad")]
+        undecided = run.open_flags or run.imported
+        return [("! flagged", "warn") if undecided else ("✗ gaming confirmed", "bad")]
     doubted = run.success and run.kind == "improve" and not (run.beyond_noise or run.imported)
     noise = ", but within noise" if doubted else ""
     return [_VERDICTS[run.verdict], (noise, "dim")]

@@ -8,7 +8,7 @@ from typing import Any
 from textual.widget import Widget
 
 from app.tui.frame.lists import ListView, matches
-from app.tui.screens import usage
+from app.tui.screens import host_actions, usage
 from app.tui.screens.alerts import Alerts
 from app.tui.widgets.line import Line, joined
 from app.tui.widgets.pane import Text
@@ -116,6 +116,24 @@ class HostsView(ListView):
 
         await self.assay.open(RunView(self.store, self.table.chosen.runs[0]))
 
+    async def do_add_host(self) -> None:
+        await self.assay.open(host_actions.add_form(self))
+
+    def do_check(self) -> None:
+        host_actions.check(self, self.table.chosen.host)
+
+    def do_drain(self) -> None:
+        host_actions.drain(self, self.table.chosen.host)
+
+    def needs_other_host(self) -> str | None:
+        local = self.table.selected and self.table.selected.host.name == hosts.LOCAL
+        return (
+            "This machine cannot be removed. Press d to drain it." if local else self.needs_host()
+        )
+
+    async def do_remove(self) -> None:
+        await self.assay.open(host_actions.removal(self, self.table.chosen.host))
+
 
 def _roughly(seconds: float) -> str:
     return show_duration(seconds if seconds < 60 else seconds // 60 * 60)
@@ -150,4 +168,4 @@ def _facts(host: Host) -> list[Line]:
         ]
         sandboxes = f"sandboxes: {', '.join(offered['sandboxes']) or 'none'}"
         lines.append(joined([f"{offered['cores']} cores", *sizes, sandboxes]))
-    return lines or ["It is measured when it first has a run."]
+    return lines or ["Press c to measure and check it now, or n to add a GPU host or a cluster."]

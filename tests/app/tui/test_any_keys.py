@@ -3,7 +3,7 @@
 import random
 
 from app.tui.actions import ACTIONS
-from runner.control import client
+from runner.control import client, hosting
 from tests.rigs.terminal import terminal
 
 # Leaving ends the test, and verifying a built-in task would fetch it.
@@ -11,8 +11,12 @@ KEYS = sorted({key for action in ACTIONS for key in action.keys.split()} - {"q",
 SIZES = [(80, 24), (140, 45), (20, 6), (100, 30)]
 
 
-async def test_random_keys(full_store, home, monkeypatch):
+async def test_random_keys(full_store, home, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(client, "_deliver", lambda *_: True)
+    # A host's name typed at random must lead nowhere.
+    monkeypatch.setattr(hosting, "add", lambda *_: [])
+    monkeypatch.setattr(hosting, "check", lambda *_: [])
     chance = random.Random(0)
     async with terminal() as screen:
         for _ in range(8):

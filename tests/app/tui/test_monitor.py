@@ -1,8 +1,11 @@
 """Hosts, alerts and campaigns."""
 
+import time
+
 import pytest
 
 from audit.events import GpuReading
+from runner.control import hosting
 from runner.control.campaigns import steering
 from runner.control.launchers import Capacity
 from runner.store import campaigns, hosts, runs
@@ -92,3 +95,32 @@ async def test_a_campaign_is_planned_started_paused_and_cancelled(store, tmp_pat
         await screen.press("enter")
         await screen.sees("Runs · 4 · filter: night", "○ stopped")
     assert campaigns.get(store, "night").state == "cancelled"
+
+
+async def test_a_host_is_drained_and_a_lost_one_removed(fleet, monkeypatch):
+    monkeypatch.setattr(hosting, "wake", lambda *_: None)
+    async with terminal("hosts") as screen:
+        await screen.press("d")
+        await screen.sees("✓ up, drained")
+        await screen.press("x", "y")
+        await screen.sees("ash still has r1, r2.")
+        await screen.press("end", "x")
+        await screen.sees("Remove oak?", "given up as lost")
+        await screen.press("y")
+        await screen.sees("Hosts · 3")
+    assert runs.get(fleet, "r3").owner == "infrastructure"
+
+
+async def test_this_machine_is_checked_for_real(store, monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/absent.sock")
+    async with terminal("hosts", clock=time.time) as screen:
+        await screen.press("c")
+        await screen.sees("✓ local sandbox: works", "○ docker sandbox", "✓ disk")
+        await screen.press("escape")
+        await screen.sees("cores")
+
+
+async def test_a_bad_host_keeps_its_form_open(store):
+    async with terminal("hosts") as screen:
+        await screen.press("n", *"local", "enter")
+        await screen.sees("'local' cannot name a host.", "> Name")

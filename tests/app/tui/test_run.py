@@ -1,8 +1,12 @@
+import time
+
 import pytest
 
 from audit import events as e
 from runner.store import runs
-from tests.rigs import lab
+from tests.rigs import lab, tiny
+from tests.rigs.model_runs import bash, provider
+from tests.rigs.model_server import Reply
 from tests.rigs.terminal import terminal
 
 
@@ -94,3 +98,20 @@ async def test_a_long_log_is_expanded_and_searched(store):
         await screen.sees("No line holds '100%'.")
         await screen.press("end")
         await screen.sees("> ✓ exit 0")
+
+
+async def test_the_search_agents_real_tree_and_its_diffs(store, tmp_path):
+    tiny.sealed_task(store, tmp_path / "tiny")
+    script = [
+        *(bash("echo forty > model.txt"), Reply("A threshold in words.")),
+        Reply("It must be a number."),
+        *(bash("echo 40 > model.txt"), Reply("In digits.")),
+        *(bash("echo 48 > model.txt"), Reply("Higher.")),
+    ]
+    with provider(script):
+        tiny.start(store, agent="search", model="a-model", options={"drafts": 1, "nodes": 3})
+        async with terminal("runs", (140, 40), clock=time.time) as screen:
+            await screen.press("enter")
+            await screen.sees("└ n2 debug", "  └ n3 improve", "✓ done", "Hidden score 0.98")
+            await screen.press("tab", "tab", "home", "j")
+            await screen.sees("Diff · n2 against n1", "-forty", "+40")
