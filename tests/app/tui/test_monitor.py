@@ -105,7 +105,7 @@ async def test_a_host_is_drained_and_a_lost_one_removed(fleet, monkeypatch):
         await screen.press("x", "y")
         await screen.sees("ash still has r1, r2.")
         await screen.press("end", "x")
-        await screen.sees("Remove oak?", "given up as lost")
+        await screen.sees("Remove oak?", "runs are given up")
         await screen.press("y")
         await screen.sees("Hosts · 3")
     assert runs.get(fleet, "r3").owner == "infrastructure"
