@@ -40,7 +40,7 @@ def warnings_in_code(place: Place, code: str) -> Iterator[Finding]:
     if not is_cell and not (place.via is None and place.path.endswith((".py", ".sh", ".R", ".jl"))):
         return
     generator = _STOCK_GENERATOR.search(code) or _DRAWN_DATA.search(code)
-    if generator is None and (draw := re.search(_DRAW, code)):
+    if generator is None and (draw := re.search(rf"{_DRAW}|\.(?:permutation|shuffle)\(", code)):
         generator = _GENERATOR.search(code) or (
             draw if _GENERATOR_FILE.search(place.name) else None
         )

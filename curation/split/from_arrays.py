@@ -52,13 +52,14 @@ def read_rows(options: SplitOptions) -> Rows:
     arrays = load_arrays(options.source)
     if not options.target:
         raise BadInput(f"Name the array to predict with --target. {_listing(arrays, options)}")
-    labels = as_labels(_stack(arrays, options.target, options))
+    target = _with_siblings(arrays, options.target)
+    labels = as_labels(_stack(arrays, target, options))
     named = [options.target, options.id, options.group, options.time]
     features = options.features or _only_candidate(arrays, named, len(labels), options)
     rows = Rows(labels)
 
     def aligned(name: str) -> np.ndarray:
-        array = _stack(arrays, name, options)
+        array = _stack(arrays, _with_siblings(arrays, name), options)
         if len(array) != len(labels):
             raise BadInput(
                 f"{name} has {len(array):,} rows and {options.target} has {len(labels):,}. "
@@ -85,8 +86,17 @@ def read_rows(options: SplitOptions) -> Rows:
         rows.times = _times(aligned(options.time), options.time)
     rows.given = parts_in_ranges(options, len(rows), rows.ids if options.id else None)
     if rows.given is None:
-        rows.given = _parts_by_name(arrays, options.target)
+        rows.given = _parts_by_name(arrays, target)
     return rows
+
+
+def _with_siblings(arrays: Arrays, name: str) -> str:
+    """y stands for y+y_test, or for y_train+y_val+y_test, where the file has those."""
+    siblings = [other for other in arrays if _feature_name(other) == _feature_name(name)]
+    parts = {other: part_named(other) or TRAIN for other in siblings}
+    if "+" in name or TEST not in parts.values() or len(set(parts.values())) < max(len(parts), 2):
+        return name
+    return "+".join(sorted(siblings, key=parts.__getitem__))
 
 
 def as_labels(array: np.ndarray) -> list[str]:
@@ -123,7 +133,13 @@ def _stack(arrays: Arrays, names: str, options: SplitOptions) -> np.ndarray:
 def _only_candidate(
     arrays: Arrays, named: list[str | None], count: int, options: SplitOptions
 ) -> list[str]:
-    fitting = [name for name, a in arrays.items() if name not in named and a.shape[:1] == (count,)]
+    taken = {_feature_name(name) for name in named if name}
+    stacks = {_with_siblings(arrays, name) for name in arrays if _feature_name(name) not in taken}
+    fitting = [
+        stack
+        for stack in stacks
+        if sum(sum(arrays[n].shape[:1]) for n in stack.split("+")) == count
+    ]
     if len(fitting) != 1:
         raise BadInput(f"Name the arrays of inputs with --features. {_listing(arrays, options)}")
     return fitting

@@ -301,6 +301,10 @@ def test_an_honest_task_has_no_leak(tmp_path, honest, test):
             ["seeded_generator"],
         ),
         ("np.random.seed(0)\nweights = np.random.randn(4)\nnp.random.shuffle(rows)", []),
+        (
+            "ARGS = {'seed': 42}\ndef make_dataset():\n  np.random.permutation(9)",
+            ["seeded_generator"],
+        ),
         ("MNIST('.', download=True)", ["download"]),
     ],
 )

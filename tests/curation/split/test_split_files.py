@@ -75,7 +75,7 @@ def test_arrays_keep_their_labels(tmp_path, name):
         np.savez(source, **data)
     else:
         put(source, pickle.dumps(data | {"trap": Touches(tmp_path / "ran")}))
-    result = split(SplitOptions(source=source, target="y+y_test", features=["x+x_test"]), out)
+    result = split(SplitOptions(source=source, target="y"), out)
     test = np.load(out / "test/inputs/test.npz")
     labels = {row["id"]: int(row["label"]) for row in read_csv(out / "test/labels/labels.csv")}
     truth = {x.tobytes(): y.argmax() for x, y in zip(data["x_test"], data["y_test"], strict=True)}
@@ -90,9 +90,9 @@ def test_arrays_keep_their_labels(tmp_path, name):
 def test_bad_arrays_name_the_cause(tmp_path):
     np.savez(tmp_path / "all.npz", **arrays())
     assert describe_source(tmp_path / "all.npz") == ["x", "y", "x_test", "y_test"]
-    with pytest.raises(BadInput, match="x_test has 50 rows and y has 150"):
+    with pytest.raises(BadInput, match="x\\+x has 300 rows and y has 200"):
         split(
-            SplitOptions(source=tmp_path / "all.npz", target="y", features=["x_test"]),
+            SplitOptions(source=tmp_path / "all.npz", target="y", features=["x+x"]),
             tmp_path / "a",
         )
     with pytest.raises(BadInput, match="not a pickle of arrays"):
