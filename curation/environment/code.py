@@ -28,7 +28,21 @@ def read_text(file: Path) -> str:
 def python_files(repo: Path) -> dict[str, str]:
     names = (path.relative_to(repo) for path in files_in(repo) if path.suffix == ".py")
     wanted = sorted(name for name in names if _NOT_THE_METHOD.isdisjoint(name.parts))
+    if any(len(name.parts) == 1 and name.name != "setup.py" for name in wanted):
+        others = {folder for name in wanted for folder in name.parents[:-1]}
+        others = {folder for folder in others if _is_a_project(repo / folder)}
+        wanted = [name for name in wanted if others.isdisjoint(name.parents)]
     return {str(name): read_text(repo / name) for name in wanted[:MAX_FILES]}
+
+
+def _is_a_project(folder: Path) -> bool:
+    """Repositories carry whole copies of the methods that they compare with."""
+    has = {path.name.lower().partition(".")[0] for path in folder.iterdir()}
+    return (
+        "readme" in has
+        and "__init__" not in has
+        and not has.isdisjoint({"license", "requirements"})
+    )
 
 
 def outside_imports(files: dict[str, str]) -> Iterator[tuple[str, str, str]]:

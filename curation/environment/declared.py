@@ -50,6 +50,8 @@ class Declared:
 def read_declared(repo: Path) -> Declared:
     declared = Declared()
     for pattern, read in _READERS.items():
+        if pattern.startswith("*/") and declared.requirements:
+            continue  # With requirements at the top, a folder's own belong to another project.
         for file in sorted(repo.glob(pattern)):
             if re.search(r"dev|test|doc(?!ker)|lint", file.name.lower()):
                 continue
@@ -138,7 +140,6 @@ def _dockerfile(file: Path, declared: Declared) -> None:
 _READERS: dict[str, Callable[[Path, Declared], None]] = {
     "[Rr]equirement*.txt": _requirements,
     "requirements/*.txt": _requirements,
-    "*/requirements.txt": _requirements,
     "pyproject.toml": _pyproject,
     "setup.py": _setup_py,
     "setup.cfg": _setup_cfg,
@@ -146,4 +147,5 @@ _READERS: dict[str, Callable[[Path, Declared], None]] = {
     "conda*.y*ml": _conda,
     "Dockerfile": _dockerfile,
     "docker/Dockerfile": _dockerfile,
+    "*/requirements.txt": _requirements,
 }

@@ -4,7 +4,7 @@ import html
 import re
 from pathlib import Path
 
-from curation.figures import find_metrics, parse_figure
+from curation.figures import direction_of, find_metrics, parse_figure
 from curation.paper.claims import Claim, claims_in
 from curation.paper.grid import Grid, Row
 from curation.paper.names import Vocabulary
@@ -36,10 +36,35 @@ def readme_claims(text: str) -> list[Claim]:
         if index and "|" in line and _RULE.fullmatch(line):
             for claim in claims_in(_grid(lines, index), vocabulary):
                 claims.append(claim.model_copy(update={"source": "README"}))
+        elif "|" in line:
+            claims += _named_cells(line)
     prose = "\n".join(line for line in lines if "|" not in line)
     for claim in claims_in_text(prose, vocabulary):
         claims.append(claim.model_copy(update={"source": "README"}))
     return sorted(claims, key=lambda claim: -claim.rank)
+
+
+def _named_cells(line: str) -> list[Claim]:
+    """Cells that name their own metric, as in the row `Cora | Acc: 81.0 %`."""
+    dataset, *cells = _cells(line)
+    claims = []
+    for metric, _, rest in (cell.partition(":") for cell in cells):
+        if (figure := parse_figure(rest)) and (direction := direction_of(metric)):
+            claims.append(
+                Claim(
+                    method="",
+                    dataset=dataset,
+                    metric=metric.strip(),
+                    value=figure.value,
+                    spread=figure.spread,
+                    percent=figure.percent,
+                    direction=direction,
+                    line=line,
+                    source="README",
+                    rank=4,
+                )
+            )
+    return claims
 
 
 def _html_rows_as_markdown(text: str) -> str:
