@@ -21,6 +21,8 @@ def command(run_id: str) -> None:
     [value] = runs_json(store, [run])
     value |= {"layers": layers, "journal_fault": fault, "folder": folder}
     noise = "beyond noise" if run.beyond_noise else "not beyond noise"
+    if run.imported:
+        noise = "noise unknown"
     pairs = [
         ("run", run.id),
         ("task", f"{run.task} v{run.task_version}" if run.task_version else run.task),
@@ -45,6 +47,7 @@ def command(run_id: str) -> None:
         ("tokens", run.tokens or None),
         ("host", run.host and f"{run.host}, {run.sandbox} sandbox"),
         ("touched", run.touched and "a person opened a shell in it"),
+        ("imported", run.imported and "from {file}, line {line}".format(**run.spec)),
         ("journal", fault),
         ("folder", folder),
     ]
