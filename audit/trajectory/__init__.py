@@ -1,0 +1,1 @@
+"""How a run spent its effort: its experiments, their classes, and the three usual limits."""
