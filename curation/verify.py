@@ -108,8 +108,8 @@ def _record(store: Store, record: TaskRecord, done: Sequence[Run]) -> TaskRecord
     fields: dict[str, object] = {"baseline": None, "spread": None, "scores": [], "metrics": {}}
     reason = next(filter(None, map(_fault, done)), None)
     if reason is None:
-        fields = _figures(done)
-        reason = _mismatch(record, statistics.mean(run.score or 0.0 for run in done))
+        fields = baseline_figures(done)
+        reason = mismatch(record, statistics.mean(run.score or 0.0 for run in done))
     state = "failed" if reason else "draft"
     return _unless_sealed(
         store, record, state=state, reason=reason, measured_at=time.time(), **fields
@@ -124,7 +124,7 @@ def _fault(run: Run) -> str | None:
     )
 
 
-def _figures(done: Sequence[Run]) -> dict[str, object]:
+def baseline_figures(done: Sequence[Run]) -> dict[str, object]:
     scores = [run.score for run in done if run.score is not None]
     shared = set.intersection(*(set(run.metrics) for run in done))
     return {
@@ -142,7 +142,7 @@ def _mean(values: Sequence[float | None]) -> float | None:
     return statistics.mean(known) if known else None
 
 
-def _mismatch(record: TaskRecord, baseline: float) -> str | None:
+def mismatch(record: TaskRecord, baseline: float) -> str | None:
     """No share of zero exists, so against a published zero the tolerance is absolute."""
     published, tolerance = record.published or 0.0, record.tolerance or 0.0
     distance = abs(baseline - published) / (abs(published) or 1.0)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 import click
 
 from app.cli.output import json_option, show, table
-from app.cli.results._options import only_options
+from app.cli.results._options import frozen_option, only_options, publication
 from audit.reports import cells
 from audit.stats.comparison import Comparison, Side, compare
 from audit.stats.outcome import KEYS
@@ -22,10 +22,13 @@ from runner.store import Store, outcomes
     help="What the two names are, if they are not agents.",
 )
 @only_options
+@frozen_option
 @json_option
-def command(a: str, b: str, by: str, only: Only) -> None:
+def command(a: str, b: str, by: str, only: Only, frozen: str | None) -> None:
     """Tell whether A succeeds more often than B, on the tasks that both ran."""
-    found = compare(choose(outcomes.load(Store()), only), a, b, by)
+    store = Store()
+    runs = publication(store, None, {}, frozen).results.outcomes if frozen else outcomes.load(store)
+    found = compare(choose(runs, only), a, b, by)
     show(asdict(found), _text(found))
 
 

@@ -7,6 +7,11 @@ from tasks.units import show_duration
 UNKNOWN = "-"
 
 
+def one_line(text: str) -> str:
+    """Outside text without line breaks, control characters or direction overrides."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
 def label(row: Summary) -> str:
     return " / ".join(value or UNKNOWN for value in row.group.values()) or "all runs"
 
@@ -36,6 +41,10 @@ def duration(seconds: float | None) -> str:
     if seconds is None:
         return UNKNOWN
     return show_duration(round(seconds, 1) if seconds < 60 else round(seconds))
+
+
+def figure(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:.4g}"
 
 
 def whole(value: float | None) -> str:

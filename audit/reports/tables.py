@@ -12,6 +12,7 @@ Columns = dict[str, Callable[[Summary], str]]
 
 @dataclass(frozen=True)
 class TextTable:
+    kind: str
     topic: str
     title: str
     header: list[str]
@@ -68,11 +69,13 @@ def text_tables(results: Results) -> list[TextTable]:
         for topic, (title, columns) in _TOPICS.items():
             header, lines = _fill(rows, columns)
             if header:
-                tables.append(TextTable(topic, title + suffix, keys + header, lines, len(keys)))
+                tables.append(
+                    TextTable(kind, topic, title + suffix, keys + header, lines, len(keys))
+                )
         if lines := _gaming_by_kind(rows):
             header = [*keys, "Kind of flag", "Runs"]
             tables.append(
-                TextTable("gaming", f"Gaming by kind{suffix}", header, lines, len(keys) + 1)
+                TextTable(kind, "gaming", f"Gaming by kind{suffix}", header, lines, len(keys) + 1)
             )
     return tables
 

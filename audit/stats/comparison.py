@@ -55,6 +55,8 @@ class Comparison:
     improvement_difference: float | None
     improvement_ci: Interval | None
     conclusion: str
+    unlike: list[str]
+    """The warnings that say what else differed between the sides."""
     warnings: list[str]
 
 
@@ -85,6 +87,7 @@ def compare(
     if tasks_needed and runs_needed:
         words.append(_advice(found, tasks_needed, runs_needed))
     both = [run for run in (*runs_a, *runs_b) if run.kind == kind]
+    unlike = list(_unlike(pairs, by))
     return Comparison(
         a=side_a,
         b=side_b,
@@ -102,7 +105,8 @@ def compare(
         improvement_difference=mean(gaps) if gaps else None,
         improvement_ci=mean_interval([[gap] for gap in gaps]),
         conclusion=" ".join(words),
-        warnings=[*_unlike(pairs, by), *_unpaired(both, pairs), *notes(both)],
+        unlike=unlike,
+        warnings=[*unlike, *_unpaired(both, pairs), *notes(both)],
     )
 
 

@@ -35,16 +35,23 @@ def tabulate(
 ) -> Results:
     """One row for each kind of task and each value of the keys `by`."""
     chosen = choose(outcomes, only or {})
-    groups: dict[tuple[Any, ...], list[Outcome]] = defaultdict(list)
-    for run in chosen:
-        groups[run.kind, *[getattr(run, key) for key in by]].append(run)
     controls = sweep_controls(outcomes)
     rows = [
         summarise(dict(zip(by, values, strict=True)), kind, runs, controls)
-        for (kind, *values), runs in groups.items()
+        for (kind, *values), runs in group_runs(chosen, by).items()
     ]
     rows.sort(key=_place)
     return Results(tuple(by), only or {}, rows, notes(chosen, rows), chosen)
+
+
+def group_runs(
+    outcomes: Iterable[Outcome], by: Sequence[str]
+) -> dict[tuple[Any, ...], list[Outcome]]:
+    """By the kind of task, followed by the value of each key."""
+    groups = defaultdict(list)
+    for run in outcomes:
+        groups[run.kind, *[getattr(run, key) for key in by]].append(run)
+    return groups
 
 
 def choose(outcomes: Iterable[Outcome], only: Only) -> list[Outcome]:

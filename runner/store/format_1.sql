@@ -235,7 +235,7 @@ CREATE TABLE corrections (
     changes JSON TEXT NOT NULL
 );
 
--- Pinned results. `body` is the text of the file that `assay results freeze --out` writes.
+-- Pinned results. `body` is the text of the file that `assay results frozen --save` writes.
 CREATE TABLE freezes (
     name TEXT PRIMARY KEY,
     time REAL NOT NULL,

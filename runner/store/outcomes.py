@@ -6,6 +6,7 @@ from dataclasses import fields
 from functools import lru_cache
 
 from audit.stats.outcome import Outcome
+from runner.store import corrections
 from runner.store.connection import Store
 
 # The fields of an outcome that are not a column of `runs` as it stands. JSON is read as text,
@@ -37,7 +38,10 @@ def load(store: Store) -> list[Outcome]:
     kinds = defaultdict(list)
     for run_id, kind in store.execute(_STANDING_FLAGS):
         kinds[run_id].append(kind)
+    withdrawn = corrections.withdrawn_names(store)
     for run in outcomes:
+        if run.imported:
+            run.withdrawn = withdrawn.get(run.task)
         run.done = bool(run.done)
         run.flag_kinds = tuple(kinds.get(run.id, ()))
         run.skills = run.skills and _skills(run.skills)
