@@ -37,6 +37,7 @@ SCOPE_TITLES = {
     "runs": "Runs",
     "run": "One run",
     "one_run": "Wherever a run is chosen",
+    "trajectory": "A run's trajectory",
     "rubric": "A graded rubric",
     "campaigns": "Campaigns",
     "hosts": "Hosts",
@@ -130,7 +131,8 @@ ACTIONS = [
     Action("results", "group", "g", "group", "Group by the next of agent, model, task and others"),
     Action("results", "group_by", "G", "", "Group by several keys, such as `agent task`"),
     Action("results", "compare", "c", "compare", "Compare each row with this one", "needs_group"),
-    Action("results", "explain", "i", "all figures", "Every figure of the row", "needs_group"),
+    Action("results", "export", "e", "export", "Write a report or a table", "needs_group"),
+    Action("results", "explain", "i", "details", "All figures, and the method", "needs_group"),
     Action("runs", "open", "enter", "open", "Watch the run", "needs_run"),
     Action("runs", "start_runs", "n", "new runs", "Start runs", "needs_verified_task"),
     Action("runs", "sort", "o", "sort", "Sort by the next order"),
@@ -146,6 +148,9 @@ ACTIONS = [
     Action(
         "one_run", "retry", "R", "retry", "Try a lost or stopped run again", "needs_uncounted_run"
     ),
+    Action("one_run", "trajectory", "a", "analyse", "Analyse its experiments", "needs_steps_taken"),
+    Action("trajectory", "open", "enter", "open", "Open the run at this step", "needs_experiment"),
+    Action("trajectory", "refine", "m", "model", "Have the judge class them", "needs_keywords"),
     Action("one_run", "shell", "S", "", "Open a shell in the live sandbox", "needs_sandbox"),
     Action("runs", "campaigns", "c", "campaigns", "Show the campaigns"),
     Action("campaigns", "open", "enter", "runs", "Show its runs", "needs_campaign"),

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from textual.widget import Widget
 
-from app.tui.frame.dialogs import Notice
+from app.tui.frame.dialogs import Field, Notice, SlowForm
 from app.tui.frame.lists import ListView, matches
 from app.tui.frame.loading import Loader
 from app.tui.screens import result_columns
@@ -13,6 +15,7 @@ from app.tui.widgets.line import Line, fit, joined
 from app.tui.widgets.pane import Text
 from app.tui.widgets.table import Listed, Table
 from audit.reports.cells import label
+from audit.reports.method import METHOD
 from audit.reports.tables import text_tables
 from audit.stats.comparison import compare
 from audit.stats.outcome import KEYS, Outcome
@@ -124,7 +127,24 @@ class ResultsView(ListView):
         assert self._results is not None
         row = self.table.chosen
         lines = _figures(replace(self._results, rows=[row]))
+        for topic, method in METHOD.items():
+            lines += [[(f"{topic}. ", "bold"), method], ""]
         await self.assay.open(Notice(f"{label(row)}: every figure", lines))
+
+    async def do_export(self) -> None:
+        fields = [Field("file", "File", hint="Ending in .html, .csv, .json, .md or .tex")]
+        write = partial(_export, self._by)
+        await self.assay.open(SlowForm("Export every row", fields, write, self.assay.say))
+
+
+def _export(by: tuple[str, ...], store: Store, values: dict[str, str]) -> str:
+    from runner.control import publishing, reporting
+
+    file = Path(values["file"] or "results.html").expanduser()
+    if file.exists():
+        raise BadInput(f"{file} exists already. Choose another name.")
+    reporting.export(store, publishing.live(store, by), file)
+    return f"Wrote {file.resolve()}."
 
 
 def _figures(results: Results) -> list[Line]:

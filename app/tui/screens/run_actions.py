@@ -122,3 +122,12 @@ class RunActions(View):
         from app.tui.screens.rubric import RubricView
 
         await self.assay.open(RubricView(self._run))
+
+    def needs_steps_taken(self) -> str | None:
+        run = self.chosen_run()
+        return f"{run.id} has no steps." if run and not run.step_count else self.needs_run()
+
+    async def do_trajectory(self) -> None:
+        from app.tui.screens.trajectory import TrajectoryView
+
+        await self.assay.open(TrajectoryView(self._run))

@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -66,3 +67,14 @@ async def test_an_imported_run_opens_with_no_journal_or_task(store):
         await screen.sees("> r1")
         await screen.press("enter", "enter")
         await screen.sees("Runs > r1", "Hidden score 0.6")
+
+
+async def test_an_export_holds_the_rows_and_overwrites_nothing(study, tmp_path):
+    file = tmp_path / "table.json"
+    async with terminal("results") as screen:
+        await screen.sees("24/32")
+        await screen.press("e", *str(file), "enter")
+        await screen.sees("Wrote")
+        await screen.press("e", *str(file), "enter")
+        await screen.sees("✗", "Export every row")
+    assert [row["successes"] for row in json.loads(file.read_text())] == [8, 24]
