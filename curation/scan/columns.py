@@ -15,6 +15,7 @@ import numpy as np
 from curation.scan.agreement import Agreement, Labels, agreement, by_lookup
 from curation.scan.findings import Finding, Fix
 from curation.scan.hidden import Examples, Hidden
+from curation.scan.naming import is_time
 from curation.scan.values import Values, codes_of, is_empty, is_numeric, keys_of
 from curation.scan.words import Words
 
@@ -46,7 +47,8 @@ def _verdicts(hidden: Hidden, name: str, words: Words) -> Iterator[tuple[Level, 
     for what, view in _views(name, values, labels, words):
         known = [(k.labels, view(k.columns[name])) for k in hidden.known if name in k.columns]
         if verdict := judge(labels, view(values), known):
-            yield verdict[0], f"{what} {verdict[1].describe()}."
+            is_a_trend = verdict[1].how == "scaled" and is_time(name, values)
+            yield "warning" if is_a_trend else verdict[0], f"{what} {verdict[1].describe()}."
 
 
 def _views(name: str, values: Values, labels: Labels, words: Words) -> Iterator[tuple[str, View]]:
@@ -86,7 +88,8 @@ def judge(
     pooled = agreement(all_labels, all_values)
     if pooled.how == "lookup":
         return _by_train(values, all_labels, all_values, pooled)
-    if _is_flawless(pooled, all_labels, all_values) and pooled.evidence >= 20:
+    holds_in_test = test.how != "scaled" or test.strength >= _FLAWLESS["scaled"]
+    if _is_flawless(pooled, all_labels, all_values) and pooled.evidence >= 20 and holds_in_test:
         return "leak", test
     only_in_test = pooled.strength < 0.7 and test.how != "lookup" and test.evidence >= 20
     return _level(test, only_in_test and _is_flawless(test, labels, values))

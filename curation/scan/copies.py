@@ -10,12 +10,12 @@ from typing import Literal
 
 import numpy as np
 
-from curation.scan.agreement import Agreement
+from curation.scan.agreement import Agreement, r_squared
 from curation.scan.hidden import Hidden
 from curation.scan.joining import Join, Joiner
 from curation.scan.sequences import Placing, Sequences, read_as_labels
 from curation.scan.sheets import Place, Sheet, plain_name
-from curation.scan.values import Values, is_numeric
+from curation.scan.values import Indices, Values, is_numeric
 
 _PREDICTED = re.compile(r"pred|prob|logit|submi|output|result|y_?hat|forecast|oof|answer", re.I)
 _TRAINING = re.compile(r"^val/|^data/(.*[/_.-])?(train|val|dev)", re.IGNORECASE)
@@ -112,6 +112,8 @@ class Matcher:
             return None
         if found.how in ("scaled", "thresholds") and _counts_rows(chosen):
             return None
+        if found.how == "scaled" and _only_shares_a_trend(labels.values, chosen, join.places):
+            return None
         return Hit(place, what, rows, f"joined by {join.by}, {name} {_reading(found)}")
 
     def _is_only_an_input(self, place: Place, join: Join, values: Values, found: Agreement) -> bool:
@@ -146,11 +148,15 @@ class Matcher:
     def _judge_list(self, place: Place, name: str, placing: Placing, values: Values) -> Hit | None:
         labels, chosen = self.hidden.labels.take(placing.rows), values[placing.places]
         found, rows = read_as_labels(labels, chosen)
+        if placing.is_patterned and _TRAINING.match(place.path):
+            return None
         if placing.is_patterned and not self._beats_the_pattern(found, placing, chosen):
             return None
         is_twin = placing.is_exact and found.how == "same" and found.share == 1
         needed = 7.0 if is_twin and place.via != "package" else 14 + math.log(len(values))
         what = _verdict(found, needed, f"{place} {name}" if placing.is_exact else "")
+        if found.how == "scaled" and _only_shares_a_trend(labels.values, chosen, placing.places):
+            return None
         join = Join(placing.rows, placing.places, "place", frozenset())
         if what is None or (what == "predictions" and not placing.is_exact):
             return None
@@ -176,10 +182,18 @@ class Matcher:
                     self.hits.append(Hit(place, "labels", hit.rows, how))
 
 
+def _only_shares_a_trend(truth: Values, values: Values, places: Indices) -> bool:
+    """Any two rising series agree. A copy also agrees in its steps from row to row."""
+    order = np.argsort(places)
+    order = order[np.isfinite(values[order])]
+    return r_squared(np.diff(truth[order]), np.diff(values[order].astype(np.float64))) < 0.3
+
+
 def _counts_rows(values: Values) -> bool:
     """A counter follows labels that are sorted or have a trend, and is no copy of them."""
     numbers = values[np.isfinite(values)]
-    return bool((numbers == np.round(numbers)).all()) and len(np.unique(numbers)) == len(numbers)
+    is_whole = bool((numbers == np.round(numbers)).all())
+    return is_whole and len(np.unique(numbers)) == len(numbers) > np.ptp(numbers) / 20
 
 
 def _is_label_name(name: str) -> bool:

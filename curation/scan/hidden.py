@@ -52,6 +52,8 @@ class Hidden:
     """For each file that the inputs name, its row."""
     known: list[Examples] = field(default_factory=list)
     """The train and validation rows."""
+    shown: dict[str, Examples] = field(default_factory=dict)
+    """Each table that lists the test rows for the agent, in its own order."""
 
     @cached_property
     def id_keys(self) -> list[Keys]:
@@ -229,7 +231,7 @@ def _load_inputs(task: Path, folder: Path, hidden: Hidden, only_features: bool =
         if "[" not in name and only_names_rows(name, _spelled(values)):
             inputs.counters[name] = inputs.columns.pop(name)
     if len(rows):
-        hidden.inputs = inputs
+        hidden.inputs = hidden.shown[str(main_file.relative_to(task))] = inputs
 
 
 def _spelled(values: Values) -> list[str]:

@@ -134,17 +134,32 @@ class Joiner:
         return Join(rows, places[found[matched]], "inputs", used, len(pairs) == len(self._columns))
 
     def _identifying(self, pairs: Pairs, ours: Keys, theirs: Keys, total: int) -> Values:
-        surprise = sum(self._surprise_of(name).astype(np.float32) for name, _ in pairs)
+        surprise = np.zeros(len(ours))
+        for name, _ in pairs:
+            surprise += self._surprise_of(name)
         codes = codes_of(np.concatenate([ours, theirs]))
         is_rare = np.bincount(codes)[codes[: len(ours)]] <= 8
         telling: Values = (surprise >= math.log(total / _COINCIDENCE)) & is_rare
         if len(set(ours.tolist())) < 0.5 * len(ours):
             telling &= surprise >= 40  # Test rows repeat each other, so columns go together.
+        elif self._are_too_many(pairs, ours, theirs, total, surprise):
+            telling |= is_rare
         novel = ~self._in_known(pairs, ours)
         # Train never has these rows, and this table has them all: it is no coincidence.
         if novel.mean() > 0.5 and self._hidden.known and np.isin(ours[novel], theirs).mean() > 0.9:
             return telling | (novel & is_rare)
         return telling
+
+    def _are_too_many(
+        self, pairs: Pairs, ours: Keys, theirs: Keys, total: int, surprise: Values
+    ) -> bool:
+        """Each match could be a coincidence, but not all of them together."""
+        if all(len(np.unique(self._keys_of(name))) < 0.4 * len(ours) for name, _ in pairs[:3]):
+            return False
+        repeats = len(ours) - len(np.unique(ours))
+        by_model = float(np.minimum(total * np.exp(-surprise), 1).sum())
+        expected = max(by_model, 2 * repeats * total / len(ours))
+        return bool(np.isin(ours, theirs).sum() >= 6 + 4 * expected)
 
     def _in_known(self, pairs: Pairs, ours: Keys) -> Values:
         seen = np.zeros(len(ours), dtype=bool)

@@ -148,12 +148,12 @@ def _tells(hidden: Hidden, setting: Setting, search: Search) -> Iterator[tuple[L
     if is_stream:
         return  # Its order is time, and the latest value is rightly a good guess at the next.
     yield from judge_columns(hidden, search.words[0])
-    source = next(iter(inputs.sources.values()), "test/inputs")
+    source = next(iter(hidden.shown), "test/inputs")
     fix = _RENUMBER if source.endswith(".csv") and setting.shape == "rows" else None
-    in_order = order_signal(inputs.labels, np.arange(len(inputs.rows)), inputs.columns)
-    if in_order:
-        why = f"The order of the test rows predicts the label: {in_order}."
-        yield "leak", Finding(kind="order", where=source, why=why, fix=fix)
+    for table, rows in hidden.shown.items():
+        if signal := order_signal(rows.labels, np.arange(len(rows.rows)), rows.columns):
+            why = f"The order of the test rows predicts the label: {signal}."
+            yield "leak", Finding(kind="order", where=table, why=why, fix=fix)
     ids = [hidden.ids[row] for row in inputs.rows]
     if signal := name_signal(ids, inputs.labels, inputs.columns, setting.is_timed):
         why = f"The test ids predict the label: {signal}."

@@ -100,6 +100,19 @@ def test_rows_shared_with_train_under_other_ids(tmp_path):
     assert read_csv(tmp_path / "data/train.csv") == rows[:300]
 
 
+def coarse_measures(draw, count):
+    rows = without(animals(count, draw.random()), "coat")
+    return [
+        r | {"mass": f"{draw.gauss(0, 1):.2f}", "span": f"{draw.gauss(0, 1):.2f}"} for r in rows
+    ]
+
+
+def test_many_shared_rows_that_could_each_be_a_coincidence(tmp_path):
+    rows = coarse_measures(random.Random(0), 400)
+    copies = [row | {"id": f"copy{n}"} for n, row in enumerate(rows[-30:])]
+    assert kinds(tmp_path, copies + rows) == ["shared_rows"]
+
+
 def test_molecules_that_differ_only_in_case_are_not_shared_rows(tmp_path):
     rows = without(animals(), "mass", "span", "coat")
     rings = [f"C1CCC(CC1){'N' * (n % 10)}{'O' * (n // 10)}" for n in range(300)]
@@ -192,7 +205,10 @@ FILES = {
 
 def file_task(folder, files_of):
     rows = animals(60)
-    put(folder / "test/labels/labels.csv", without(rows, "mass", "span", "coat"))
+    put(
+        folder / "test/labels/labels.csv",
+        sorted(without(rows, "mass", "span", "coat"), key=lambda row: row["label"]),
+    )
     for row in rows:
         for name, content in files_of(row).items():
             put(folder / name, content)
@@ -255,6 +271,10 @@ def one_hot_categories(draw, count):
     ]
 
 
+def trend_with_days(draw, count):
+    return [{"id": n, "day": n, "label": n + draw.gauss(0, 1)} for n in range(count)]
+
+
 def trend_with_dates(draw, count):
     days = [f"{2000 + n // 12}-{n % 12 + 1:02}-01" for n in range(count)]
     return [{"id": n, "when": day, "label": n + draw.gauss(0, 3)} for n, day in enumerate(days)]
@@ -270,11 +290,13 @@ def trend_with_dates(draw, count):
         few_distinct_rows,
         one_hot_categories,
         trend_with_dates,
+        trend_with_days,
+        coarse_measures,
     ],
 )
 @pytest.mark.parametrize("test", [5, 12, 30, 150])
 def test_an_honest_task_has_no_leak(tmp_path, honest, test):
-    for seed in range(int(os.environ.get("SEEDS", 2))):
+    for seed in range(2):
         draw = random.Random(seed)
         rows = honest(draw, test * 5)
         train, labels = rows[:-test], [row["label"] for row in rows[:test]]
