@@ -37,6 +37,7 @@ class Files:
         self._hidden, self._words, self._with_texts = hidden, words, with_texts
         self._rows = {name.lower(): row for row, name in enumerate(hidden.ids)}
         self._own: dict[int, str] = {}
+        self._times: dict[int, str] = {}
         self._sizes: set[int] = set()
         self._digests: dict[bytes, list[int]] = defaultdict(list)
         self._facts: dict[tuple[Place, str], dict[int, str]] = {}
@@ -53,7 +54,7 @@ class Files:
         with path.open("rb") as file:
             head = file.read(min(path.stat().st_size, WHOLE) + 1)
         self._own.setdefault(row, place.path.removeprefix("test/inputs/"))
-        self._note(Place("test/inputs"), "the time of each file", row, str(path.stat().st_mtime))
+        self._times[row] = str(path.stat().st_mtime)
         if len(head) >= _MIN_BYTES:
             self._sizes.add(len(head))
             self._digests[digest(head)].append(row)
@@ -110,7 +111,6 @@ class Files:
 
     def findings(self) -> Iterator[tuple[Level, Finding]]:
         yield from (self._copied(home, copies) for home, copies in self._copies.items())
-        yield from self._named()
         reported: set[Place] = set()
         for (home, what), facts in self._facts.items():
             if (
@@ -123,6 +123,7 @@ class Files:
 
     def _copied(self, home: str, copies: list[tuple[int, Place]]) -> tuple[Level, Finding]:
         rows, first = len({row for row, _ in copies}), copies[0][1]
+        home = str(Place(home, via=first.via))
         kind: Kind = (
             "shared_rows" if home.startswith(("data", "val")) else first.via or "test_inputs"
         )
@@ -133,7 +134,12 @@ class Files:
             fix = Fix(action="remove", names=paths, summary=f"Remove those {len(paths):,} files.")
         return "leak", Finding(kind=kind, where=home, why=why, fix=fix)
 
-    def _named(self) -> Iterator[tuple[Level, Finding]]:
+    def names_and_times(self) -> Iterator[tuple[Level, Finding]]:
+        inputs = Place("test/inputs")
+        if len(self._times) >= 6 and (
+            found := self._judge(inputs, "the time of a file", self._times)
+        ):
+            yield "leak", found
         rows, names = np.array(list(self._own), dtype=np.intp), list(self._own.values())
         if len(rows) >= 6 and (signal := name_signal(names, self._hidden.labels.take(rows), {})):
             why = f"The names of the test files predict the label: {signal}."

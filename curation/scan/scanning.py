@@ -13,6 +13,7 @@ from curation.scan.environment import Setting, installed_packages, read_setting
 from curation.scan.findings import Accepted, Finding, Fix, ScanReport, Uninspected
 from curation.scan.hidden import Hidden, load_hidden
 from curation.scan.naming import name_signal, order_signal
+from curation.scan.packages import search_packages
 from curation.scan.reading import read_file
 from curation.scan.search import Search
 from curation.scan.sheets import Place
@@ -22,21 +23,6 @@ from tasks.errors import BadInput
 from tasks.tree import unreadable, walk
 
 VISIBLE = ("task.md", "repo", "data", "assets", "val/inputs", "test/inputs")
-_CODE = {".py", ".pyc", ".pyi", ".pyx", ".pxd", ".pxi", ".so", ".a", ".h", ".hpp", ".cuh", ".c"}
-_CODE |= {
-    ".cpp",
-    ".cu",
-    ".cc",
-    ".f",
-    ".f90",
-    ".js",
-    ".css",
-    ".cmake",
-    ".ttf",
-    ".afm",
-    ".svg",
-    ".mo",
-}
 _RENUMBER = Fix(action="renumber", summary="Shuffle the test rows, and give them new ids.")
 
 
@@ -88,12 +74,14 @@ def _findings(
         packages = [found] if isinstance(found, Path) else []
         if isinstance(found, str):
             report.uninspected.append(Uninspected(where="the environment", why=found))
-    for root in packages:
-        log("Reading the installed packages")
-        _read_packages(root, search, report)
     search.finish()
     report.uninspected += search.uninspected()
     yield from findings_of(search)
+    for root in packages:
+        log("Reading the installed packages")
+        if searched := search_packages(root, folder, hiddens, setting.shape, report):
+            yield from findings_of(searched)
+            yield from (found for files in searched.files for found in files.findings())
     yield from (("warning", warning) for warning in search.warnings)
     if not hiddens:
         why = "It holds no table of labels, so only exact copies of its files were looked for."
@@ -101,6 +89,7 @@ def _findings(
         return
     log("Trying the columns, ids and order of the test inputs")
     yield from search.files[0].findings()
+    yield from search.files[0].names_and_times()
     yield from _tells(hiddens[0], setting, search)
 
 
@@ -121,24 +110,6 @@ def _link(folder: Path, part: Path, link: Path) -> Iterator[tuple[Level, Finding
     fix = Fix(action="remove", names=[name], summary=f"Remove {name}.")
     finding = Finding(kind="link", where=name, why=f"It is a link to {what}.", fix=fix)
     yield "leak" if reaches else "warning", finding
-
-
-def _read_packages(root: Path, search: Search, report: ScanReport) -> None:
-    code = 0
-    for path, mode in walk(root):
-        if not stat.S_ISREG(mode) or path.parent.suffix == ".dist-info":
-            continue
-        is_data_module = (
-            path.suffix == ".py" and "data" in path.name and path.stat().st_size > 50_000
-        )
-        if (path.suffix in _CODE or ".so." in path.name) and not is_data_module:
-            code += 1
-            continue
-        report.files += 1
-        read_file(path, Place(str(path.relative_to(root)), via="package"), search)
-    if code:
-        why = f"{code:,} files of code and libraries were not read. All other files were."
-        report.uninspected.append(Uninspected(where="site-packages/", why=why))
 
 
 def _tells(hidden: Hidden, setting: Setting, search: Search) -> Iterator[tuple[Level, Finding]]:

@@ -84,6 +84,11 @@ class Search:
         for matcher in self.matchers:
             matcher.finish()
 
+    @property
+    def has_hits(self) -> bool:
+        in_files = any(next(files.findings(), None) for files in self.files)
+        return bool(self.twins or in_files or any(matcher.hits for matcher in self.matchers))
+
     def uninspected(self) -> Iterator[Uninspected]:
         """Many files of one sort in one folder make one entry."""
         for why, places in self._skipped.items():

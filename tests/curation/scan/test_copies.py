@@ -267,6 +267,14 @@ def test_an_installed_package_that_ships_the_data(tmp_path):
     assert 'remove = ["data/digits.csv.gz"]' in (task / "task.toml").read_text()
 
 
+def test_packages_that_were_clean_are_read_again_once_they_change(task, tmp_path):
+    packages = tmp_path / "site-packages"
+    put(packages / "zoo/data.csv", TRAIN)
+    assert leaks(task, site_packages=[packages]) == leaks(task, site_packages=[packages]) == []
+    put(packages / "zoo/data.csv", ROWS)
+    assert leaks(task, site_packages=[packages]) == [("package", "site-packages/zoo/data.csv")]
+
+
 def test_measured_labels_in_any_order_or_scale(tmp_path):
     task = make_task(tmp_path, without(TRAIN, "label"), without(TEST, "label"), target="mass")
     masses = np.array([float(row["mass"]) for row in TEST])
