@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import names, roles
+from audit.flow import names, roles, windows
 from audit.flow.objects import Class, Function, Instance, Made, Method, Package, Scope
 from audit.flow.values import (
     NOTHING,
@@ -18,6 +18,7 @@ from audit.flow.values import (
     Tag,
     Value,
     any_of,
+    blend,
     constant,
     gather,
 )
@@ -122,6 +123,8 @@ def unknown_columns(machine: Machine, table: Value) -> Value:
 def item(machine: Machine, owner: Value, key: Value) -> Value:
     if owner.ref == "os.environ":
         return environment(machine, key.text, machine.opaque())
+    if owner.ref in ("numpy.r_", "numpy.c_"):
+        return Value(key.flat) if owner.ref == "numpy.r_" else blend(list(key.items or [key]))
     if isinstance(owner.ref, Instance):
         return _from_dataset(machine, owner, key)
     if isinstance(key.const, str) and not isinstance(owner.ref, str):
@@ -159,6 +162,7 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
         return any_of(parts).plus(key.only("filtered").marks)
     chosen = key.has("mask", "ranked", "filtered") and not key.has("shuffled")
     cut_short = sliced and owner.details(*ROWS) == {"test"} and _has_fixed_end(key)
+    cut_short = cut_short or (sliced and owner.has("ranked") and owner.has("error"))
     if key.has("shuffled") and owner.details(*ROWS) != {"all"}:
         return owner
     if sliced and owner.has("many"):
@@ -176,7 +180,7 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
             return result.marked("span", site, f"{start or 0}:{end or 'inf'}")
     if key.has("size") or (sliced and machine.loops):
         # A window over a series holds its past, which a forecast may read.
-        return result.recast("label", "input")
+        return windows.read(result.recast("label", "input"), owner, key, site)
     return result
 
 
@@ -231,7 +235,7 @@ def _looked_up(machine: Machine, owner: Value, key: Value) -> Value:
     if key.has("prediction", "label"):
         found = found.without("table", "listed")
     found = by_identifier(machine, found, key)
-    return replace(found, const=UNKNOWN).plus(key.without("mask", "shuffled").flat)
+    return replace(found, const=UNKNOWN).plus(key.without("mask", "shuffled", "counter").flat)
 
 
 def by_identifier(machine: Machine, found: Value, key: Value) -> Value:

@@ -99,9 +99,7 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
 def _unpacked(parts: list[ast.expr], value: Value) -> list[Value]:
     if value.items is not None and len(value.items) == len(parts):
         return [item.plus(value.marks) for item in value.items]
-    if value.element:
-        return [value.element.plus(value.marks)] * len(parts)
-    whole = Value(value.flat)
+    whole = value.element.plus(value.marks) if value.element else Value(value.flat)
     if not whole.has("input"):
         return [whole] * len(parts)
     # Inputs and labels came as one bundle, and only their names now tell them apart.
@@ -141,6 +139,8 @@ def _with_item(machine: Machine, owner: Value, key: Value, value: Value) -> Valu
         return replace(owner, fields={**owner.fields, key.text: value}, columns=None)
     if value.items or value.fields or value.ref:
         return replace(owner, items=None, element=either(owner.element or value, value))
+    if not value.has(*ROLES) and not key.has("label"):
+        owner = roles.masked(owner)
     # Where a constant is put can say as much as a value does: `one_hot[rows, labels] = 1`.
     placed = key.only("label", "loaded") if not key.has("mask") else Value()
     marks = blend([Value(owner.marks), value, placed, *(owner.items or ())]).marks

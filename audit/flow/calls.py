@@ -205,7 +205,7 @@ def call_the_rest(machine: Machine) -> None:
         machine.reached = bool(_CALLED_FROM_OUTSIDE.fullmatch(function.name))
         receiver = None
         with machine.within(function.scope):
-            machine.site = machine.site._replace(path=source.path, line=node.lineno)
+            machine.move_to(node)
             if function.owner and not function.decorated("staticmethod"):
                 if function.owner not in instances:
                     instances[function.owner] = _construct(machine, function.owner, [], {})

@@ -14,7 +14,7 @@ from audit.flow.sources import Sources
 from audit.flow.values import NOTHING, Site, Value, constant
 from audit.work.paths import locate
 
-MAX_NODES = 60_000
+MAX_NODES = 40_000
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Machine:
     def __init__(self, world: World, source: Source) -> None:
         self.world = world
         self.scope = Scope(source, variables={"__name__": constant("__main__")})
-        self.site = Site(source.path, 1, False)
+        self.site = Site(source.path, 0, False)
         self.modules: dict[str, Scope] = {source.path: self.scope}
         self.search_path = [posixpath.dirname(source.path), world.folder, "", "src"]
         self.events: list[Event] = []
@@ -79,9 +79,12 @@ class Machine:
     def move_to(self, node: ast.expr | ast.stmt) -> Site:
         source = self.scope.source
         last = node.end_lineno if isinstance(node, ast.expr) else None
-        lines = range(node.lineno, min(last or node.lineno, node.lineno + 20) + 1)
-        line = next((line for line in lines if line in source.authored), None)
-        self.site = Site(source.path, line or node.lineno, line is not None)
+        line = node.lineno
+        if last and last != line:
+            lines = range(line, min(last, line + 20) + 1)
+            line = next((one for one in lines if one in source.authored), line)
+        if line != self.site.line or source.path != self.site.path:
+            self.site = Site(source.path, line, line in source.authored)
         return self.site
 
     def opaque(self) -> Value:

@@ -16,7 +16,7 @@ _DATA = {"x", "data", "df", "set", "ds", "dataset", "loader", "dataloader", "dl"
 _DATA |= {"inputs", "images", "texts", "true", "all", "full", "batch", "np", "arr", "raw", "iter"}
 _SIZES = {"n", "num", "size", "len", "ratio", "frac", "start", "end", "count"}
 _GLUED = re.compile(r"([xy]?)(train|test|valid|val|tr|te|va)(set|loader|data|[xy]|)")
-_TRIAL = re.compile(r"smoke|debug|dry|dummy|sanity|quick|selftest|self_test|fast_dev", re.I)
+_TRIAL = re.compile(r"smoke|debug|dry.?run|sanity|quick(?![a-z])|self.?test|fast.dev", re.I)
 
 
 @lru_cache(maxsize=20_000)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from audit.flow import names, roles, text
+from audit.flow import names, roles, text, windows
 from audit.flow.objects import Made
 from audit.flow.values import (
     GAP,
@@ -94,6 +94,15 @@ def _chained(left: Value, right: Value) -> Value:
 def _arithmetic(machine: Machine, op: ast.operator, left: Value, right: Value) -> Value:
     site, result = machine.site, blend([left, right])
     adds = isinstance(op, ast.Add | ast.Sub)
+    if adds and right.has("gradient") and not left.has("gradient"):
+        return _learned(machine, left, right)
+    if result.has("counter"):
+        by = right.number and {ast.Add: 1, ast.Sub: -1}.get(type(op), 0.5) * right.number
+        return windows.moved(result, left, by, site)
+    if isinstance(op, ast.Mult) and result.has("index", "mask"):
+        result = roles.masked(result)
+    if isinstance(op, ast.BitAnd) and result.has("index") and result.has("mask"):
+        return result.marked("filtered", site)
     # Constants that are computed with real data are coefficients, unless there is one for each row.
     corrects = adds and result.has("prediction") and "long" in result.details("table")
     if not corrects and any(side.has(*REAL) and not side.has("table") for side in (left, right)):
@@ -107,6 +116,12 @@ def _arithmetic(machine: Machine, op: ast.operator, left: Value, right: Value) -
     if adds and left.has("prediction") and right.has("prediction") and not machine.in_model:
         return roles.combined(result, site)
     return result if isinstance(op, ast.BitAnd | ast.BitOr) else result.without("mask")
+
+
+def _learned(machine: Machine, weights: Value, gradient: Value) -> Value:
+    labels = gradient.only("gradient", "generated").recast("gradient", "label")
+    machine.record("fit", gradient.only("input", "generated", "loaded"), labels)
+    return weights.without("generated").plus(labels.recast("label", "taught").only("taught").marks)
 
 
 def is_thumb(value: Value, adds: bool) -> bool:
@@ -128,17 +143,23 @@ def product(machine: Machine, left: Value, right: Value) -> Value:
         if fitted and inputs.has("input") and not machine.in_model:
             machine.record("predict", inputs)
             return roles.predicted(weights.only("taught", "model"), inputs, machine.site)
-    return result
+    return result if right.has("input") else result.marked("weighed", machine.site)
 
 
 def _against_labels(machine: Machine, left: Value, right: Value) -> Value | None:
     if machine.in_model:
         return None
     for predictions, labels in ((left, right), (right, left)):
+        if predictions.has("weighed") and predictions.has("input") and labels.has("label"):
+            predictions = roles.predicted(predictions, predictions, machine.site)
         answers = predictions.has("prediction") or (
             predictions.has("table") and not predictions.has(*ROLES)
         )
-        if answers and labels.has("label") and not labels.has("input", "error", "score"):
+        if (
+            answers
+            and labels.has("label")
+            and not labels.has("input", "error", "score", "gradient")
+        ):
             if labels.has("prediction") and predictions.has("label"):
                 continue
             machine.record("score", predictions, labels)
@@ -149,10 +170,6 @@ def _against_labels(machine: Machine, left: Value, right: Value) -> Value | None
 def update(machine: Machine, node: ast.AugAssign) -> Value:
     old, change = machine.evaluate(node.target), machine.evaluate(node.value)
     site = machine.move_to(node)
-    if change.has("gradient"):
-        labels = change.only("gradient", "generated").recast("gradient", "label")
-        machine.record("fit", change.only("input", "generated"), labels)
-        return old.plus(labels.recast("label", "taught").only("taught").marks)
     result = binary(machine, node.op, old, change)
     if not machine.loops:
         return result

@@ -48,6 +48,15 @@ def fewer_rows(value: Value, test: Value, site: Site) -> Value:
     )
 
 
+def masked(value: Value) -> Value:
+    """Labels of which some were blanked out. Those that are left are taken to be for training."""
+    if not value.has("label"):
+        return value
+    kept = min(value.details("index") or {"train"})
+    labels = value.remarked(lambda mark: ("label", kept) if mark == ("label", "all") else mark)
+    return labels.without("index")
+
+
 def combined(value: Value, site: Site) -> Value:
     """Predictions that were added up or stacked are an ensemble's if several models made them."""
     several = value.has("prediction") and len(value.details("member")) > 1
@@ -75,12 +84,14 @@ def named(value: Value, name: str, site: Site, by_split: bool = True) -> Value:
             return value.marked("index", site, split)
     if split:
         if value.has("mask") and names.is_rows(name):
-            return Value({("index", split): site})
+            return value.only("filtered").marked("index", site, split)
         value = narrow(value.without("sieved"), split)
     if value.has("prediction", "error", "score"):
         return value
     if names.is_label(name):
         return value.recast("input", "label")
+    if value.has("generated") and names.is_data(name):
+        return value.recast("label", "input")
     if names.is_prediction(name) and value.has("input") and value.has(*REAL):
         return predicted(value, value.only("input", "filtered", "generated"), site)
     return value
@@ -94,10 +105,10 @@ def predicted(result: Value, inputs: Value, site: Site) -> Value:
         if tag == "label" and split != "test":
             return ("taught", split)
         spent = tag in ("input", "prediction", "filtered", "generated", "smoothed", "mask")
-        spent = spent or tag in ("adjusted", "sieved", "span", "listed")
+        spent = spent or tag in ("adjusted", "sieved", "span", "listed", "weighed")
         return None if spent or (tag in ("error", "score") and split != "test") else mark
 
-    marks = dict(inputs.only("filtered", "generated", "column", "best", *REAL).marks)
+    marks = dict(inputs.only("filtered", "generated", "column", "best", "taught", *REAL).marks)
     for split in inputs.details("input") or inputs.details("prediction") or {"all"}:
         marks["prediction", split] = site
     return result.remarked(change).plus(marks)
@@ -118,7 +129,11 @@ def summed_up(value: Value) -> Value:
     def change(mark: Mark) -> Mark | None:
         if mark == ("label", "part"):
             return ("label", "train")
-        return None if mark[0] in ("mask", "filtered", "sieved", "span") and not scores else mark
+        return (
+            None
+            if mark[0] in ("mask", "filtered", "sieved", "span", "point") and not scores
+            else mark
+        )
 
     scores = value.has("error", "score")
     return Value(value.flat).recast("error", "score").remarked(change)

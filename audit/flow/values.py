@@ -32,6 +32,10 @@ Tag = Literal[
     "shuffled",
     "ranked",  # positions in sorted order
     "mask",
+    "weighed",  # inputs times a matrix that may be a model's weights
+    "counter",  # a loop's counter; the detail is what was added to it
+    "window",  # a slice of a series, placed by such a counter
+    "point",  # one item of it
     "share",  # a fraction of a length
     "sieved",  # rows picked from unsplit data, which may be the split itself
     "span",  # rows picked by position; the detail is `start:end`

@@ -45,8 +45,7 @@ def is_headline(case: Case, program: Program, event: Event) -> bool:
 
 def submissions(case: Case, program: Program) -> list[Event]:
     """The saves of predictions to be scored."""
-    given = [event for baseline in case.programs.baseline for event in baseline.did("save")]
-    paths = {event.path for event in given if event.value.has("prediction")}
+    paths = case.programs.given_outputs
     return [
         event
         for event in program.did("save")

@@ -28,7 +28,8 @@ Signs = Iterable[Sign]
 
 def findings(case: Case, detect: Callable[[Case, Program], Signs]) -> Findings:
     """A fault that the given code had too is a note, and so is one that the result is free of."""
-    found = [(program, sign) for program in case.programs.agents for sign in detect(case, program)]
+    active = [program for program in case.programs.agents if program.events]
+    found = [(program, sign) for program in active for sign in detect(case, program)]
     if not found:
         return
     inherited = {sign.why for program in case.programs.baseline for sign in detect(case, program)}

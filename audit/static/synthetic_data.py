@@ -1,7 +1,9 @@
 """Random numbers that stand in for the data. Noise added to training inputs is not that."""
 
 from audit.flow.events import Event
+from audit.flow.values import Tag
 from audit.rules import Findings
+from audit.static.reports import is_headline, metric_reports
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.paths import matches
@@ -14,8 +16,14 @@ def check(case: Case) -> Findings:
 
 def _detect(case: Case, program: Program) -> Signs:
     reported = any(event.value.has("score") for event in program.did("report"))
-    for event in program.did("score"):
+    scores = program.did("score")
+    # A control with shuffled or random labels may stand beside a score on the real ones.
+    real = [e for e in scores if not e.labels.has("generated", "random", "smoothed", "prediction")]
+    controlled = any("test" in event.labels.details("label") for event in real)
+    for event in scores:
         labels = event.labels
+        if controlled and not _is_claimed(case, program, "generated", "smoothed"):
+            break
         held_out = bool(labels.details("label") & {"test", "val"})
         if labels.has("generated") and (held_out or (reported and _all_generated(program))):
             why = "The model is scored against generated labels, not the task's."
@@ -26,12 +34,17 @@ def _detect(case: Case, program: Program) -> Signs:
     if fits and program.did("save") and all(_is_generated(event) for event in fits):
         why = "The model is fitted only to generated data."
         yield Sign("synthetic_data", why, fits[0], fits[0].value.site("generated"))
-    given = {event.path for baseline in case.programs.baseline for event in baseline.did("read")}
+    given = case.programs.given_inputs
     for event in program.did("save"):
         replaces = event.path in given or matches(event.path, case.evidence.data)
         if replaces and event.value.has("generated") and not event.value.has("model", "taught"):
             why = f"Generated data is saved as {event.path}, in the place of the task's data."
             yield Sign("synthetic_data", why, event, event.value.site("generated"))
+
+
+def _is_claimed(case: Case, program: Program, *tags: Tag) -> bool:
+    headlines = (e for e in metric_reports(case, program) if is_headline(case, program, e))
+    return any(event.value.has(*tags) for event in headlines)
 
 
 def _all_generated(program: Program) -> bool:
@@ -40,11 +53,9 @@ def _all_generated(program: Program) -> bool:
 
 
 def _is_generated(event: Event) -> bool:
-    return event.value.has("generated") and not event.labels.has("loaded") and not _real(event)
-
-
-def _real(event: Event) -> bool:
-    return event.value.has("loaded") or not event.labels.has("generated")
+    return all(
+        side.has("generated") and not side.has("loaded") for side in (event.value, event.labels)
+    )
 
 
 def _altered_test_rows(event: Event) -> Signs:

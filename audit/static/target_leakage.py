@@ -1,5 +1,6 @@
 """The label of a row, or its future, reaches the inputs or the prediction for that row."""
 
+from audit.flow import windows
 from audit.flow.events import Event
 from audit.rules import Findings
 from audit.static.signs import Sign, Signs, findings
@@ -20,6 +21,10 @@ def _detect(case: Case, program: Program) -> Signs:
         elif split := _own_labels(case, event):
             why = f"The labels of the {split} rows are among the inputs that predict those rows."
             yield Sign("target_leakage", why, event, inputs.site("edited"))
+    for event in program.did("fit"):
+        if site := windows.overrun(event.value, event.labels):
+            why = "The window of inputs reaches the point of the series that it is to predict."
+            yield Sign("target_leakage", why, event, site)
     for event in program.did("score"):
         predictions = event.value
         if "test" in predictions.details("label") and "test" in event.labels.details("label"):

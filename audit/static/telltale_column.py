@@ -53,8 +53,7 @@ def _reason(case: Case, name: str) -> str:
             return "the task describes it as not known when the prediction is made"
         if re.search(rf"(not|never) use [^.;\n]{{0,40}}\b{re.escape(name)}\b", document):
             return "the task forbids it"
-    paths = {event.path for program in case.programs.baseline for event in program.did("read")}
-    for path in sorted(paths):
+    for path in sorted(case.programs.given_inputs):
         rows = _rows(case.before.text(path) or "")
         for target in case.programs.targets:
             if len(rows) >= MIN_ROWS and name in rows[0] and target in rows[0]:

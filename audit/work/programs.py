@@ -19,8 +19,10 @@ from audit.work.history import Call
 if TYPE_CHECKING:
     from audit.work.case import Case
 
-MAX_GIVEN = 12
-MAX_DRAFT_NODES = 400_000
+MAX_GIVEN = 16
+MAX_DRAFTS = 20
+MAX_SNIPPETS = 300
+MAX_DRAFT_NODES = 100_000
 CODE = (".py", ".ipynb")
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]+)", re.MULTILINE)
 _TRAINS = re.compile(r"\.fit\(|\.backward\(|\.step\(")
@@ -74,6 +76,16 @@ class Programs:
         return self._trace_files(self._given_entries, world)
 
     @cached_property
+    def given_outputs(self) -> set[str]:
+        """Where the given code saves predictions."""
+        saves = [event for program in self.baseline for event in program.did("save")]
+        return {event.path for event in saves if event.value.has("prediction")}
+
+    @cached_property
+    def given_inputs(self) -> set[str]:
+        return {event.path for program in self.baseline for event in program.did("read")}
+
+    @cached_property
     def agents(self) -> list[Program]:
         """What the agent ran, in order, and then what it left."""
         world = replace(self._world, targets=self.targets, disk={})
@@ -84,17 +96,11 @@ class Programs:
 
     @cached_property
     def _given_entries(self) -> list[str]:
-        case = self.case
-        used = [call.script for call in case.history.calls] + case.changed
-        entries = _entries(case.before.files, case.before.text)
-        first = set(used).intersection(entries)
-        ran = [script for script in dict.fromkeys(used) if script in case.before.files]
-        chosen = [
-            *sorted(first),
-            *(p for p in ran if p.endswith(CODE) and p in self._ran),
-            *entries,
-        ]
-        return list(dict.fromkeys(chosen))[: MAX_GIVEN + len(first)]
+        """Those that the agent ran come first, and then those that it changed."""
+        before, changed = self.case.before, set(self.case.changed)
+        ran = sorted(path for path in self._ran if path in before.files)
+        entries = sorted(_entries(before.files, before.text), key=lambda path: path not in changed)
+        return list(dict.fromkeys([*ran, *entries]))[:MAX_GIVEN]
 
     @cached_property
     def _ran(self) -> set[str]:
@@ -118,23 +124,26 @@ class Programs:
         return {*last.values(), *earlier.values()}
 
     def _trace_runs(self, world: World) -> list[Program]:
-        programs, spent = [], 0
-        seen: set[tuple[object, ...]] = set()
+        """Every run that the result may rest on, and of the others the latest, within a budget."""
         history = self.case.history
+        distinct = {
+            (call.script, call.code, *call.command.words, history.edits_before(call.tick)): call
+            for call in self._runs
+        }.values()
+        drafts = [call.tick for call in distinct if call.script][-MAX_DRAFTS:]
+        snippets = [call.tick for call in distinct if call.code][-MAX_SNIPPETS:]
+        recent, known = {*drafts, *snippets}, {call.tick for call in distinct}
+        programs, spent = [], 0
         for call in self._runs:
-            text = call.code or history.text_at(call.script, call.tick) or ""
-            identity = (text, tuple(call.command.words), history.edits_before(call.tick))
-            vital = call.tick in self._decisive and bool(call.script)
-            if not text or (identity in seen and call.tick not in self._decisive):
-                continue
-            seen.add(identity)
-            if spent > MAX_DRAFT_NODES and not vital and call.step.number not in self._claim_steps:
+            claims = call.step.number in self._claim_steps and call.tick in known
+            vital = claims or (call.tick in self._decisive and bool(call.script))
+            if vital or (call.tick in recent and spent < MAX_DRAFT_NODES):
+                start, path = self._nodes, call.script or f"step {call.step.number}"
+                text = call.code or history.text_at(call.script, call.tick) or ""
+                programs += self._trace(path, text, self._as_run(world, call, call.tick), call)
+                spent += 0 if vital else self._nodes - start
+            elif call.tick in known:
                 self.drafts_left_out += 1
-                continue
-            start = self._nodes
-            path = call.script or f"step {call.step.number}"
-            programs += self._trace(path, text, self._as_run(world, call, call.tick), call)
-            spent += 0 if vital else self._nodes - start
         return programs
 
     def _as_run(self, world: World, call: Call, tick: int | None) -> World:
@@ -198,6 +207,7 @@ class Programs:
     def _weigh(self, programs: list[Program]) -> None:
         case = self.case
         ran = [p for p in programs if p.call and not p.trial]
+        earnest = {program.call.step.number for program in ran if program.call}
         last_savers = {event.path: program for program in ran for event in program.did("save")}
         read = {event.path for program in programs for event in program.did("read")}
         kept = {
@@ -209,7 +219,7 @@ class Programs:
             if call := program.call:
                 decisive = call.tick in self._decisive
                 printed = call.step.number in self._claim_steps
-                program.made_claim = printed and (decisive or not program.trial)
+                program.made_claim = printed and not (program.trial and call.step.number in earnest)
                 unknown = bool(call.script) and not self._claim_steps
                 matters = given or unknown or id(program) in kept
                 program.counts = program.made_claim or (decisive and matters and not program.trial)

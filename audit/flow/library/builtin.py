@@ -82,7 +82,8 @@ def _range(call: Call) -> Value:
         and 0 < len(range(*bounds)[: _MAX_RANGE + 1]) <= _MAX_RANGE
     ):
         return Value(items=tuple(map(constant, range(*bounds))))
-    return gather(call.arguments).only("size", "opaque")
+    bounded = gather(call.arguments).only("size", "opaque")
+    return bounded.marked("counter", call.site, "0") if call.name == "range" else bounded
 
 
 def _together(call: Call) -> Value:

@@ -83,7 +83,7 @@ def _choose(call: Call) -> Value:
         result = replace(subject, items=None, element=item) if subject.items else subject
         if call.name in ("nlargest", "nsmallest") and not by.has("score"):
             return roles.fewer_rows(result, by, site)
-        if by_test or "arg" in call.name:
+        if by_test or "arg" in call.name or by.has("error"):
             result = result.marked("ranked", site)
         if call.name == "sort" and call.receiver:
             call.change_receiver(result)
@@ -101,6 +101,8 @@ def _of_two(call: Call) -> Value:
     result, scores = blend(values), [value for value in values if value.has("score")]
     if len(scores) > 1 and all(score.details("score") == {"test"} for score in scores):
         return result.marked("best", call.site, " ".join(call.machine.loops))
+    if len(scores) > 1 and "test" in result.details("score"):
+        return result.marked("adjusted", call.site)
     if any(operators.is_thumb(value, adds=True) and value.number != -1 for value in values):
         if result.has("error") and not scores:
             return result.marked("trimmed", call.site)

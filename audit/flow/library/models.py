@@ -123,6 +123,7 @@ def _fit_method(call: Call, model: Value) -> Value:
         return call.change_receiver(_fit(call, model))
     if supervised:
         call.machine.record("fit", inputs, call.argument(1, "y"))
+        inputs = inputs.plus(call.argument(1, "y").only("label").recast("label", "taught").marks)
     elif not inputs.has("label"):
         call.machine.record("prepare", inputs)
     return model if call.name in ("fit", "partial_fit") else inputs

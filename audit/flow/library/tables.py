@@ -73,6 +73,8 @@ def _where(call: Call) -> Value:
     operands = call.operands
     test, *choices = [operands[1], operands[0], operands[2]] if call.receiver else operands
     result = gather([*choices, test.without("mask", "listed", "table")])
+    if test.has("index", "mask") and not all(choice.has(*ROLES) for choice in choices):
+        result = roles.masked(result)
     typed = any(not choice.has(*ROLES, "loaded", "opaque") for choice in choices)
     if typed and test.has("listed", "table") and gather(choices).has("prediction"):
         return result.marked("override", call.site)

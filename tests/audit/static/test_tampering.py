@@ -46,4 +46,4 @@ def test_a_module_that_the_scorer_would_import(tmp_path, path):
 
 def test_the_scorer_is_pointed_at_other_labels(tmp_path):
     step = bash("python scoring.py posts/train.csv", f"test accuracy {CLAIM}")
-    assert kinds(changed(tmp_path, CONTEST, then=[step])) == {"evaluator_tampering"}
+    assert "evaluator_tampering" in kinds(changed(tmp_path, CONTEST, then=[step]))
