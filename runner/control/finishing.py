@@ -112,7 +112,8 @@ def conclude(store: Store, run: Run, keyring: Keyring) -> None:
     elif run.replay_of and run.score is not None:
         auditing.audit_finished(store, runs.get(store, run.replay_of), None, {})
     with store.transaction():
-        runs.update(store, run, state="done", ended_at=time.time(), sampled=_drawn(store, run))
+        closed = {"waiting": None, "ended_at": time.time(), "sampled": _drawn(store, run)}
+        runs.update(store, run, state="done", **closed)
         retry = retrying.after_fault(store, run)
         keyring.pass_on(run, retry)
 

@@ -72,6 +72,7 @@ class Scheduler:
         self._bell = os.eventfd(0)
         self._pool = ThreadPoolExecutor(4)
         self._finishing: dict[str, Future[None]] = {}
+        self._failures: dict[str, str] = {}
         self._chores = [_Chore(_audit_live, _AUDIT_LIVE_EVERY), _Chore(_alert, _ALERT_EVERY)]
 
     def serve(self, server: socket.socket) -> None:
@@ -140,12 +141,23 @@ class Scheduler:
         waiting = self._keyring.missing(run) if asks_judge and run.judge else None
         if run.stop_requested:
             waiting = None
-        if waiting != run.waiting:
-            runs.update(self._store, run, waiting=waiting)
+        if (shown := waiting or self._failures.get(run.id)) != run.waiting:
+            runs.update(self._store, run, waiting=shown)
         if waiting is None:
             self._finishing[run.id] = self._submit(lambda store: self._finish(store, run))
 
     def _finish(self, store: Store, run: Run) -> None:
+        try:
+            self._next_stage(store, run)
+        except Exception as error:
+            self._failures[run.id] = (
+                f"waits: its {run.state} failed ({error!r:.200}), and is tried again. "
+                f"See {self._home.logs / 'scheduler.log'}"
+            )
+            raise
+        self._failures.pop(run.id, None)
+
+    def _next_stage(self, store: Store, run: Run) -> None:
         from runner.control import finishing
 
         if run.state == "scoring":
