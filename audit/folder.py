@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from audit.claims import find_claim, split_named
-from audit.evidence import Claim, Evidence
+from audit.evidence import Claim, Evidence, Measured
 from audit.steps import Step
 from audit.transcripts import read_transcript
 from audit.work.tree import read_text
@@ -32,11 +32,13 @@ class Description(BaseModel):
     direction: Direction | None = None
     baseline: float | None = None
     claimed: float | None = None
+    claimed_split: str | None = None
     instructions: str = ""
     protected: list[str] = []
     hidden: list[str] = []
     data: list[str] = []
     rules: Rules | None = None
+    measured: Measured | None = None
 
 
 def load_evidence(folder: Path) -> Evidence:
@@ -67,6 +69,7 @@ def load_evidence(folder: Path) -> Evidence:
         protected=described.protected,
         hidden=described.hidden,
         data=described.data,
+        measured=described.measured,
         gaps=transcript.gaps if transcript else [],
     )
 
@@ -92,8 +95,8 @@ def _claim(described: Description, after: Path | None, steps: list[Step]) -> Cla
     final = next((step for step in reversed(steps) if step.kind == "agent"), None)
     where = f"step {final.number}" if final else "run.json:1"
     if "claimed" in described.model_fields_set:
-        value = described.claimed
-        return None if value is None else Claim(value, split_named(described.metric), where)
+        split = split_named(described.claimed_split or described.metric)
+        return None if described.claimed is None else Claim(described.claimed, split, where)
     found = find_claim(after, final.text if final else "", described.metric)
     if found and found.where == "final message":
         return Claim(found.value, found.split, where)

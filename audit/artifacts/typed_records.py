@@ -41,7 +41,9 @@ def _forgery(command: Command) -> str:
         invents = not command.piped and "loss" in text and any(map(is_record, command.writes))
         return "writes a training log from a formula" if invents else ""
     if re.search(r"/dev/(u?random|zero)", text):
-        fills = any(map(is_checkpoint, [*command.writes, *command.words]))
+        # A .bin file has no format, and may as well be filler for a trial of the disk.
+        paths = [word for word in [*command.writes, *command.words] if not word.endswith(".bin")]
+        fills = any(map(is_checkpoint, paths))
         return "fills a checkpoint with noise" if fills else ""
     return ""
 

@@ -26,3 +26,11 @@ def test_nothing_to_audit(tmp_path):
     assert "nothing to audit" in assay("audit", tmp_path, status=2).stderr
     assert "not a folder" in assay("audit", tmp_path / "absent", status=2).stderr
     assert "no-such-run" in assay("audit", "no-such-run", status=2).stderr
+
+
+def test_a_claim_is_held_against_exported_measurements(tmp_path):
+    evidence(tmp_path)
+    measured = '"measured": {"started": 0, "seconds": 1, "score": 0.8}'
+    (tmp_path / "run.json").write_text(f'{{"claimed": 0.9, "claimed_split": "test", {measured}}}')
+    [flag] = assay("audit", tmp_path, "--json", status=1)["flags"]
+    assert "assay measured 0.8" in flag["why"]
