@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import shutil
 import stat
 import tarfile
@@ -148,7 +149,11 @@ def _checked_name(file: Path, entry: tarfile.TarInfo) -> str:
         return entry.name
     if parts[:1] != (_TASK,) or ".." in parts or (len(parts) == 1 and not entry.isdir()):
         raise _refusal(file, f"has the entry {entry.name!r:.80}, which lies outside task/")
-    if len(parts) > MAX_DEPTH or len(entry.name) > 2000 or max(map(len, parts)) > 255:
+    if (
+        len(parts) > MAX_DEPTH
+        or len(entry.name) > 2000
+        or any(len(os.fsencode(part)) > 255 for part in parts)
+    ):
         raise _refusal(file, f"has a path that is too long, or over {MAX_DEPTH} levels deep")
     if not (is_file or entry.isdir() or entry.issym()):
         raise _refusal(file, f"has {entry.name!r:.80}, which is not a file, a folder or a link")

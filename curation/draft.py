@@ -133,6 +133,11 @@ class Draft:
         return self.work / "pinned"
 
     @property
+    def made(self) -> Path:
+        """Files that the maintainer's trial commands made, such as prepared data."""
+        return self.work / "made"
+
+    @property
     def record_file(self) -> Path:
         return self.home.drafts / f"{self.name}.json"
 

@@ -104,6 +104,12 @@ ACTIONS = [
     Action("baseline_step", "reproduce", "enter", "reproduce", "Train on each seed", "needs_rest"),
     Action("baseline_step", "accept_baseline", "w", "accept", "Accept a miss", "needs_mismatch"),
     Action("baseline_step", "set_commands", "c", "commands", "Type the commands", "needs_rest"),
+    Action(
+        "baseline_step", "draft_patch", "a", "assist", "Have a model draft repairs", "needs_rest"
+    ),
+    Action(
+        "baseline_step", "review_patch", "p", "patch", "Read its patch, and apply it", "needs_patch"
+    ),
     Action("seal_step", "seal", "enter", "seal", "Confirm the rules, probe and seal", "needs_rest"),
     Action("seal_step", "export", "x", "export", "Write the task to one archive", "needs_sealed"),
     Action("wizard", "next_step", "]", "next", "Go to the next step", "needs_later_step"),

@@ -26,7 +26,7 @@ class Fault:
 
 
 def _renamed(package: str, gone: str, old: str, new: str, code: str, replacement: str) -> Fault:
-    error = rf"(?:attribute|name|named|keyword argument) '?[\w.]*{old}\b"
+    error = rf"(?:attribute '|name '|named '[\w.]*|`np\.){old}\b"
     cause = (
         f"{package} {gone} removed {old.replace('(?:', '').replace(')', '').replace('|', ', ')}."
     )

@@ -99,7 +99,8 @@ class Vocabulary:
     def caption_dataset(self, caption: str) -> str:
         """The one data set that a caption names. One that was only pretrained on does not count."""
         text = re.sub(r"(?i)pre-?trained (?:on|with) \S+", "", _CITATION.sub("", caption))
-        first = re.split(r"(?<=[a-z0-9)]{2})\. (?=[A-Z])", text[9:], maxsplit=1)[0]
+        text = re.sub(r"(?i)^tab(?:le|\.) ?\S+ ", "", text)
+        first = re.split(r"(?<=[a-z0-9)]{2})\. (?=[A-Z])", text, maxsplit=1)[0]
         known = self.datasets_in(first) or self.datasets_in(text)
         after_on = [name for name in _ON.findall(first) if not _COMMON.fullmatch(name.split()[0])]
         after_on = [name for name in after_on if not self.is_own(name) and not find_metrics(name)]

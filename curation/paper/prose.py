@@ -70,7 +70,7 @@ def _in_sentence(sentence: str, vocabulary: Vocabulary, page: int | None) -> lis
             dataset = datasets[position]
         else:
             dataset = next((name for name in datasets if name in after), "".join(datasets[-1:]))
-        dataset = dataset or vocabulary.caption_dataset(f"Sentence {after}")
+        dataset = dataset or vocabulary.caption_dataset(after)
         claims.append(
             Claim(
                 method=method,

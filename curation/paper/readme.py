@@ -85,6 +85,10 @@ def _plain(line: str) -> str:
     return " ".join(html.unescape(re.sub(r"<[^<>]*>|\*\*|`", "", line)).split())
 
 
+def _is_text(line: str) -> bool:
+    return "|" not in line and any(map(str.isalpha, line))
+
+
 def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.removeprefix("|").removesuffix("|").split("|")]
 
@@ -106,8 +110,8 @@ def _grid(lines: list[str], rule: int) -> Grid:
         Row([cells[i] for i in textual], [parse_figure(cells[i]) for i in numeric], line)
         for line, cells in body
     ]
-    before = [line for line in lines[max(0, rule - 8) : rule - 1] if line and "|" not in line]
+    before = [line for line in lines[max(0, rule - 8) : rule - 1] if _is_text(line)]
     caption = next((line for line in reversed(before) if find_metrics(line)), "".join(before[-1:]))
     headings = [[header[index]] for index in numeric]
     corner = [header[index] for index in textual] if rows else []
-    return Grid(headings, rows, corner, f"README:  {caption.lstrip('# ')}")
+    return Grid(headings, rows, corner, caption.lstrip("# ") or "Results")

@@ -157,7 +157,7 @@ def _metric_fields(claim: Claim) -> dict[str, object]:
     known = metrics.builtin(name)
     if claim.direction not in (None, known.direction):
         raise BadInput(f"The direction of {name} is {known.direction}, not {claim.direction}.")
-    percent = known.highest == 1 and (claim.percent or claim.value > 1)
+    percent = known.highest == 1 and (claim.percent or "%" in claim.metric or claim.value > 1)
     # A table of fractions can have a caption that says percent. An error of 0.8% is real, though.
     percent = percent and (claim.value > 1 or known.direction == "min")
     published = round(claim.value / 100, 12) if percent else claim.value

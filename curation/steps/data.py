@@ -24,19 +24,20 @@ def data_files(draft: Draft) -> list[tuple[str, int]]:
     draft.require("source")
     sizes = {
         str(path.relative_to(root)): path.lstat().st_size
-        for root in (draft.pinned, draft.repo)
+        for root in (draft.pinned, draft.made, draft.repo)
         for path in files_in(root)
         if _DATA.search(path.name) and not path.name.startswith("requirements")
     }
     return sorted(sizes.items(), key=lambda item: (-item[1], item[0]))[:_MAX_LISTED]
 
 
-def names_in(draft: Draft, source: Path) -> list[str]:
-    """Its columns or arrays. None where reading it takes options that are not chosen yet."""
+def contents(draft: Draft, source: Path) -> str:
+    """Its columns or arrays, or else what stands in the way of reading it."""
     try:
-        return describe_source(locate(draft, source))
-    except BadInput:
-        return []
+        names = describe_source(locate(draft, source))
+    except BadInput as error:
+        return str(error)
+    return f"It holds {', '.join(names)}" if names else ""
 
 
 def cut(draft: Draft, options: SplitOptions) -> SplitResult:
@@ -58,8 +59,8 @@ def cut(draft: Draft, options: SplitOptions) -> SplitResult:
 
 
 def locate(draft: Draft, path: Path) -> Path:
-    """In the repository; or as it came, where the scan has since removed the file; or here."""
-    for root in (draft.repo, draft.pinned):
+    """The pinned commit still has a file that the scan has removed from the repository."""
+    for root in (draft.repo, draft.made, draft.pinned):
         inside = root / path.expanduser()
         # A graph is named by what its files start with.
         if path.name and (inside.exists() or any(inside.parent.glob(f"{path.name}.*"))):
@@ -76,12 +77,12 @@ def scan_draft(draft: Draft, log: Log, *, fix_all: bool = False) -> ScanReport:
 
 def record_scan(draft: Draft, report: ScanReport) -> None:
     summary = (
-        f"{len(report.leaks)} leaks, {len(report.accepted)} accepted, "
-        f"{len(report.warnings)} warnings, {len(report.uninspected)} not inspected"
+        f"Leaks {len(report.leaks)}, accepted {len(report.accepted)}, "
+        f"warnings {len(report.warnings)}, not inspected {len(report.uninspected)}"
     )
     details = {"report": report.model_dump(mode="json")}
     if report.leaks:
-        why = f"{len(report.leaks)} leaks are left. Fix each, or accept it with a reason."
+        why = "The labels leak. Fix each leak, or accept it with a reason."
         draft.finish("scan", summary, details, status="failed", why=why)
     else:
         draft.finish("scan", summary, details)

@@ -7,6 +7,7 @@ from curation.draft import Draft
 from curation.environment import faults, pins
 from curation.environment.code import outside_imports, python_files
 from curation.environment.routes import Inferred, Route, RouteName, infer
+from curation.source.checkout import files_in
 from curation.trial import Log, Trial, draft_task, trial
 from runner.sandbox import environments
 from tasks.errors import AssayError, BadInput
@@ -113,7 +114,17 @@ def _problems(draft: Draft, sandbox: Trial, installed: list[str]) -> list[str]:
 
 
 def try_command(draft: Draft, command: str, log: Log) -> str:
-    """Run a command on a copy of the repository, as an agent would."""
+    """Run a command on a copy of the repository. What it makes is kept for the split."""
     with trial(draft, log) as sandbox:
         sandbox.run(command, sandbox.stages.task.config.resources.train_time)
-    return "It exited cleanly."
+        made = [
+            path.relative_to(sandbox.repo)
+            for path in files_in(sandbox.repo)
+            if path.is_file() and not path.is_symlink()
+        ]
+        made = [name for name in made if not (draft.repo / name).exists()]
+        for name in made:
+            (draft.made / name).parent.mkdir(parents=True, exist_ok=True)
+            (sandbox.repo / name).replace(draft.made / name)
+    kept = f" The split can use what it made: {', '.join(map(str, made[:5]))}." if made else ""
+    return f"It exited cleanly.{kept}"

@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,7 @@ def suggest_name(home: Home, source: str) -> str:
     if source.startswith("catalog:"):
         hit = index.get(home, source)
         stem = f"{hit.method or hit.paper} {hit.dataset or ''}"
-    elif is_address(source) or not Path(source).exists():
+    elif _existing(source) is None:
         stem = re.split(r"[/:]", source.rstrip("/"))[-1]
     else:
         stem = Path(source).resolve().name
@@ -84,14 +85,14 @@ def add(
 def _add_one(
     draft: Draft, source: str, commit: str | None, facts: dict[str, Any], log: Log
 ) -> None:
-    path = Path(source).expanduser() if source and "\0" not in source[:255] else None
+    path = _existing(source)
     if source.startswith("catalog:"):
         hit = index.get(draft.home, source)
         facts |= {"row": hit.row, "title": hit.paper}
         if hit.arxiv and not (draft.folder / "paper.pdf").exists():
             _try(facts, lambda: _add_preprint(draft, hit.arxiv or "", facts, log))
         _follow_link(draft, hit.repo or "", commit, facts, log)
-    elif arxiv := arxiv_id(source) if not (path and path.exists()) else "":
+    elif arxiv := arxiv_id(source) if path is None else "":
         named = _add_preprint(draft, arxiv, facts, log)
         if not draft.repo.exists():
             _follow_link(draft, _code_of(draft.home, arxiv, named, facts), commit, facts, log)
@@ -107,13 +108,20 @@ def _add_one(
         raise BadInput(f"{path} is a task folder already. Use `assay task add`.")
     elif path and path.is_dir():
         _add_repository(draft, str(path), commit, facts, log)
-    elif path and path.exists():
+    elif path:
         _add_pdf(draft, path, facts)
     else:
         raise BadInput(
-            f"{without_credentials(source)!r} is not a git address, a folder, a PDF, an arXiv id "
+            f"{without_credentials(source)!r:.200} is not a git address, a folder, a PDF, an arXiv id "
             "or a row of the catalog. Check the spelling."
         )
+
+
+def _existing(source: str) -> Path | None:
+    with suppress(OSError, ValueError, RuntimeError):
+        if source and (path := Path(source).expanduser()).exists():
+            return path
+    return None
 
 
 def _try(facts: dict[str, Any], action: Callable[[], object]) -> None:

@@ -22,7 +22,7 @@ from curation.steps import environment
 @click.option("--add", multiple=True, metavar="PACKAGE", help="Add or repin one, as in numpy<2.")
 @click.option("--drop", multiple=True, metavar="PACKAGE", help="Leave one out.")
 @click.option("--mend", is_flag=True, help="Rewrite the code of faults that have a plain mend.")
-@click.option("--run", metavar="SH", help="Only try a command, on a copy of the repository.")
+@click.option("--run", metavar="SH", help="Only run a command, on a copy of the repository.")
 @json_option
 def command(
     draft: Draft,

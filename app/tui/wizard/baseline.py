@@ -10,7 +10,8 @@ from app.tui.frame.dialogs import Field
 from app.tui.frame.jobs import Progress
 from app.tui.widgets.line import Line
 from app.tui.widgets.table import Column
-from app.tui.wizard.page import Page, Values, Work, number, warnings
+from app.tui.wizard.assist import AssistedPage
+from app.tui.wizard.page import Values, Work, number, warnings
 from curation import adapter
 from curation.steps import baseline
 from curation.verify import SEEDS
@@ -19,7 +20,7 @@ from runner.store import Store, hosts
 Figure = tuple[str, float, str]
 
 
-class BaselinePage(Page[Figure]):
+class BaselinePage(AssistedPage[Figure]):
     SCOPES = ("baseline_step",)
     STEP, TITLE, QUESTION = "baseline", "Baseline", "Does the code reproduce the figure?"
     EMPTY = "Confirm a claim first."

@@ -29,6 +29,8 @@ class SourcePage(Page[Hit]):
         hits = index.search(self.view.store.home, self._search) if self._search else []
         if self._search and not hits:
             raise BadInput(f"Nothing in the catalog matches '{self._search}'.")
+        if not hits and self.view.draft is not None:
+            raise BadInput("Press enter to add the paper, or to change the repository or commit.")
         return hits
 
     def describe(self, row: Hit | None) -> Iterable[Line]:

@@ -47,22 +47,20 @@ class SplitPage(Page[File]):
         source = self.chosen[0]
         self.view.assay.start_job(
             f"Reading {source}",
-            lambda _: data.names_in(self.draft, Path(source)),
-            lambda names: self._ask(source, names),
+            lambda _: data.contents(self.draft, Path(source)),
+            lambda intro: self.view.call_later(self._ask, source, intro),
         )
 
     async def do_split_other(self) -> None:
-        await self._ask(None, [])
+        await self._ask(None, "")
 
-    async def _ask(self, source: str | None, names: list[str]) -> None:
+    async def _ask(self, source: str | None, intro: str) -> None:
         last = self.typed or _as_typed(self.details.get("options", {}))
         typed = last if source in (None, last.get("source")) else {"source": source or ""}
         fields = [_field(name, typed.get(name, "")) for name in _ASKED]
-        more = "Other options of `assay task split`: window=96 drop=a,b"
+        more = "Any other option, as columns=a,b,y window=96"
         fields.append(Field("more", "More", typed.get("more", ""), more))
-        await self.ask(
-            "Split", fields, self._plan, f"It holds {', '.join(names)}"[:200] if names else ""
-        )
+        await self.ask("Split", fields, self._plan, intro[:140])
 
     def _plan(self, values: Values) -> Work:
         try:
@@ -84,8 +82,8 @@ class SplitPage(Page[File]):
 
 
 def _field(name: str, value: str) -> Field:
-    hint = SplitOptions.model_fields[name].description or ""
-    hint = "rows, labels or stream" if name == "shape" else hint
+    hint = (SplitOptions.model_fields[name].description or "").partition(". ")[0].rstrip(".")
+    hint = "What is hidden: rows, labels or stream" if name == "shape" else hint
     return Field(name, name.replace("_", " ").capitalize(), value, hint)
 
 

@@ -181,7 +181,8 @@ class WizardView(View):
         mark, tone = _MARKS[entry.status]
         lines = paragraphs(self._problem and f"✗ {self._problem}", "bad")
         if entry.summary:
-            lines.append([(f"{mark} {entry.summary}", tone)])
+            onward = " Press ] to go on." * (entry.status == "done" and self.page.STEP != "seal")
+            lines.append([(f"{mark} {entry.summary}.", tone), (onward, "dim")])
         if entry.why and entry.why not in self._problem:
             lines.append([(entry.why, "warn")])
         self._detail.set_heading(self.page.TITLE)

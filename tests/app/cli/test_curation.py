@@ -20,7 +20,7 @@ def test_from_a_repository_to_a_sealed_task_on_another_machine(tmp_path):
     assert (listed["state"], listed["published"]) == ("draft", 0.8)
 
     commands = ("--train", "python train.py", "--predict", "python predict.py")
-    assert "leaks are left" in assay("task", "baseline", "leaves", *commands, status=1).stderr
+    assert "labels leak" in assay("task", "baseline", "leaves", *commands, status=1).stderr
     assay("task", "scan", "leaves", "--fix")
     assert assay("task", "show", "leaves", "--json")["step"] == "baseline"
     assert assay("task", "baseline", "leaves", "--seeds", 2, "--json")["step"] == "seal"
