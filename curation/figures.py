@@ -60,9 +60,9 @@ _HIGHER = _words(
     r"|(?:m[ai]cro[- ]?)?f-?1(?:[- ]scores?)?"
     r"|f[- ](?:scores?|measure)|au-?roc|roc[- ]auc|auprc?|auc|(?:mean )?average precision|precision"
     r"|recall|sensitivity|specificity|bleu(?:-?\d)?|rouge(?:-?[12l])?|meteor|cider|psnr|ssim|m?iou"
-    r"|dice|ndcg(?:@\d+)?|mrr|hits?@\d+|pass@\d+|exact match|log[ -]likelihoods?|elbo|purity"
+    r"|dice|ndcg(?:@\d+)?|mrr|hits?@?\d+|pass@\d+|exact match|log[ -]likelihoods?|elbo|purity"
     r"|success rates?|win rates?|rewards?|returns?|spearman|pearson|correlation|kappa|c-index"
-    r"|rank-\d|inception score|g-?mean|r-squared)"
+    r"|rank-\d|inception score|g-?mean|r-squared|percentage correct|map@?\d+|kendall)"
     r"|m?AP\d*|NMI|ARI|MCC|EM|LL|DSC|[LU]AS|OA|R\^?[2²]|(?:HR|[RPH])@\d+"
 )
 _COST = re.compile(
@@ -70,7 +70,7 @@ _COST = re.compile(
     r"|p-value|\(m?s\)|\([MG]B?\)|number of"
 )
 _BUILT_IN = {
-    "accuracy": r"acc|top-?1",
+    "accuracy": r"acc|top-?1|percentage correct",
     "error": r"^(?:test |classification |top-?1 )*err",
     "f1_macro": r"macro.?f-?1|f-?1.?macro",
     "auroc": r"\bau-?roc|\bauc\b",

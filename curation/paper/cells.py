@@ -11,6 +11,7 @@ _MARKS = r"[*†‡§♦•◦↑↓+]"
 _FIGURE = re.compile(rf"[~≈<>]?[-+]?{NUMBER}(?:%|[kKMBG])?{_MARKS}*(?:[±(].*)?")
 _MISSING = re.compile(r"(?i)-+|[*/×?]|n\.?/?[ar]\.?|oo[mt]|nan|fail(?:ed)?")
 _ASIDE = re.compile(rf"\(?[±↑↓].*|\([-+]?{NUMBER}%?[↑↓]?\)|%|[†‡§•◦]+|[(\[][-.\d]+,.*")
+_LABEL_AND_FIGURES = r"(.*[)\]]|[A-Z][a-z]{2,}|.*[A-Za-z](?=\d+\.\d+(?:±|\.\d+\.)))(\d+\.\d[\d.±]*)"
 _DECIMAL = re.compile(r"\d\.\d")
 
 
@@ -111,8 +112,8 @@ def _unglue(word: Word) -> list[Word]:
         parts = text.split("/")
     elif re.fullmatch(r"[\d.±%]{6,200}", text) and text.count(".") > 1 + text.count("±"):
         parts = _split_run(text) or parts
-    elif match := re.fullmatch(r"(.*[)\]]|[A-Z][a-z]{2,})(\d+\.\d+(?:±.*)?)", text):
-        parts = [match[1], match[2]]
+    elif match := re.fullmatch(_LABEL_AND_FIGURES, text):
+        parts = [match[1], *(_split_run(match[2]) or [match[2]])]
     step = (word.right - word.left) / max(len(text), 1)
     words, left = [], word.left
     for part in parts:

@@ -180,7 +180,7 @@ def _claim(
         method, metric = " ".join(metric.replace(inside[0], "").strip("↑↓").split()), inside[0]
     if not _names_metric(metric) and (named := _caption_metrics(grid.caption)):
         percent = " (%)" if re.search(r"\((?:in )?%\)|in %|percent", grid.caption) else ""
-        name = named[0].lower() if named[0].istitle() else named[0]
+        name = named[0].lower() if named[0].istitle() and named[0].isalpha() else named[0]
         metric = f"{name}{percent} {metric}".strip()
     direction = direction_of(metric)
     if said := re.search(

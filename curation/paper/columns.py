@@ -56,11 +56,11 @@ def _columns(rows: list[list[Cell]]) -> list[Cell]:
             columns.append(Cell("", cell.left, cell.right))
     columns.sort(key=lambda column: column.left)
     # Whole numbers at the left, such as a forecast's horizon, name the row.
-    while len(columns) > 1 and not any(
-        "." in cell.text or "%" in cell.text for cell in flat if _overlap(cell, columns[0])
-    ):
+    exact = [cell for cell in flat if "." in cell.text or "%" in cell.text]
+    while exact and not any(_overlap(cell, columns[0]) for cell in exact):
         columns.pop(0)
-    return columns
+    labels = [row[0] for row in rows if not row[0].holds_place]
+    return [] if any(label.left < columns[0].middle < label.right for label in labels) else columns
 
 
 def _overlap(first: Cell, second: Cell) -> bool:
@@ -91,6 +91,9 @@ def _by_position(above: list[Line], body: Body, columns: list[Cell]) -> Grid:
             if cell.figure is not None and cell.right >= edge:
                 row.figures[nearest(cell, columns)] = cell.figure
         rows.append(row)
+    names = [cell.text for line in above for cell in phrases(line)]
+    if len(above) == 1 and len(names) == len(stubs) + len(columns):
+        return Grid([[name] for name in names[len(stubs) :]], rows, ["", *names[: len(stubs)]])
     return Grid(find_headings(heading_cells, columns), rows, ["", *_by_stub(corner_cells, stubs)])
 
 
@@ -140,7 +143,7 @@ def _by_order(above: list[Line], body: Body) -> Grid | None:
     levels: list[list[str]] = []
     corner: list[str] = []
     for line in reversed(above[-2:]):
-        names = _names(line, 2 if levels else width)
+        names = _names(line, 1 if levels else width)
         if not levels and len(names) >= width:
             corner, levels = names[:-width], [names[-width:]]
         elif levels and (groups := _groups(names, levels[0], has_corner=bool(corner))):
@@ -165,10 +168,13 @@ def _names(line: Line, wanted: int) -> list[str]:
     names = []
     for word in line.text.split():
         qualifies = names and names[-1].lower() in ("test", "val", "top-1", "top-5", "mean")
-        if names and (word[0] in "(↑↓%[" or (qualifies and find_metrics(word))):
+        qualifies = qualifies and find_metrics(word) and not word.lower().startswith("top")
+        if names and (word[0] in "(↑↓%[" or qualifies):
             names[-1] += f" {word}"
         else:
             names.append(word)
+    if wanted > 1 and len(names) == 2 * wanted + 1 and len(set(names)) == len(names):
+        return [names[0], *map(" ".join, zip(names[1::2], names[2::2], strict=True))]
     return names
 
 

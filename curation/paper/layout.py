@@ -155,6 +155,8 @@ class _Reader:
         if not glyph.text.strip():
             self.space = glyph.right - glyph.left
             return
+        if glyph.text == "|" and self.space:
+            return  # a rule between cells, which leaves a wide gap
         space, self.space = self.space, 0.0
         line = self.lines[-1] if self.lines else None
         if line is None or not _continues(line, glyph, y, turned):

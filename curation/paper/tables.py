@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from curation.figures import find_metrics
 from curation.paper.cells import Cell, phrases, row_cells
 from curation.paper.columns import build_grid
 from curation.paper.grid import Grid
@@ -32,6 +33,8 @@ def find_tables(lines: list[Line], page: int) -> list[Grid]:
     cells = [row_cells(line) for line in lines]
     captions = [index for index, line in enumerate(lines) if _CAPTION.match(line.text)]
     blocks = _blocks(lines, cells, captions)
+    if not blocks and any(find_metrics(lines[index].text) for index in captions):
+        blocks = _blocks(lines, cells, captions, whole_numbers=True)
     floor = 0
     for block in blocks:
         block.top = _top(lines, block.rows[0], floor, captions)
@@ -73,7 +76,9 @@ def _is_prose(line: Line) -> bool:
     return flowing or sentence_end
 
 
-def _blocks(lines: list[Line], cells: list[list[Cell]], captions: list[int]) -> list[_Block]:
+def _blocks(
+    lines: list[Line], cells: list[list[Cell]], captions: list[int], whole_numbers: bool = False
+) -> list[_Block]:
     blocks: list[_Block] = []
     for index, line in enumerate(lines):
         last = blocks[-1].rows[-1] if blocks else -99
@@ -84,7 +89,7 @@ def _blocks(lines: list[Line], cells: list[list[Cell]], captions: list[int]) -> 
             and -line.size < lines[last].y - line.y < 5 * line.size + 1.3 * line.size * len(between)
             and not any(i in captions or _is_prose(lines[i]) or _heads(lines[i]) for i in between)
         )
-        if _is_row(line, cells[index], in_table=near and not _heads(line)):
+        if _is_row(line, cells[index], in_table=(near or whole_numbers) and not _heads(line)):
             if not near:
                 blocks.append(_Block())
             blocks[-1].rows.append(index)
@@ -103,6 +108,8 @@ def _top(lines: list[Line], first: int, floor: int, captions: list[int]) -> int:
         line = lines[top - 1]
         if top - 1 in captions or _is_prose(line) or line.text.startswith("Fig"):
             break
+        if top - 2 in captions and len(lines[top - 2].words) == 2:
+            break  # a caption's text under its number
         if line.turned == lines[first].turned:
             reach = 2.3 if top == 1 and first > 1 else 3.2  # a page starts with its running head
             if line.y - highest > reach * size or abs(line.y - lines[first].y) > 9 * size:

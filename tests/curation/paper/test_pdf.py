@@ -91,6 +91,27 @@ def test_a_blank_cell_shifts_nothing(offers):
     assert [(row[1], row[3]) for row in ours] == [("MNIST", 99.3), ("Cora", 80.2)]
 
 
+def test_a_table_of_whole_numbers(offers):
+    rows = columns(["Dataset", "MLP", "CNN"], ["MNIST", "98", "99"], ["SVHN", "68", "94"])
+    assert ("MLP", "SVHN", "accuracy", 68) in offers("Table 1: Test accuracy.", *rows)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Method | SVHN | Cora", "GCN | 81.5 | 70.3", "Ours | 79.1 ± 0.2 | 85.3 ± 0.4"],
+        ["Method    SVHN    Cora", "Random Forest   81.5   70.3", "Ours   79.1   85.3"],
+        ["Method SVHN Cora", "GCN81.5±0.570.3±0.3", "Ours79.1±0.285.3±0.4"],
+        ["Method SVHN Cora", "GCN 81.5 (0.5) 70.3 (0.3)", "Ours 79.1 (0.2) 85.3 (0.4)"],
+    ],
+)
+@pytest.mark.parametrize("caption", [["Table 1: Test accuracy."], ["TABLE II", "Test accuracy"]])
+def test_tables_typed_as_text(offers, caption, lines):
+    found = offers(*caption, *lines)
+    assert ("Ours", "Cora", "accuracy", 85.3) in found
+    assert len(found) == 4 and all(method for method, *_ in found)
+
+
 def test_sizes_and_statistics_are_not_results(offers):
     found = offers(
         "Table 1: Statistics of the data.",
