@@ -37,6 +37,8 @@ def variables(spec: SandboxSpec, python_folder: str, rest_of_path: str) -> dict[
         "LANG": "C.UTF-8",
         "TMPDIR": "/tmp",
         "PYTHONUNBUFFERED": "1",
+        # Runs share cores, where threads that spin while they wait slow training many times over.
+        "OMP_WAIT_POLICY": "PASSIVE",
     }
     if spec.limits.cores:
         found |= dict.fromkeys(THREAD_COUNTS, str(spec.limits.cores))
