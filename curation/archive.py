@@ -13,7 +13,6 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from curation.card import card_file
 from curation.register import add_folder
 from runner.control.seals import open_sealed
 from runner.store import Store
@@ -50,7 +49,7 @@ def export_task(store: Store, record: TaskRecord, file: Path) -> None:
     if file.exists():
         raise BadInput(f"{file} exists. Remove it, or choose another name.")
     texts = {_MANIFEST: Manifest(name=record.name, hash=record.hash).model_dump_json().encode()}
-    if (card := card_file(store.home, record.hash)).exists():
+    if (card := store.home.card(record.hash)).exists():
         texts[_CARD] = card.read_bytes()
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".assay-") as scratch:
         with (
@@ -103,8 +102,8 @@ def import_task(store: Store, file: Path) -> TaskRecord:
         if not (root / _TASK).is_dir() or content_hash(root / _TASK) != manifest.hash:
             raise _refusal(file, "was changed: its content does not match its hash")
         record = add_folder(store, root / _TASK)
-        if (root / _CARD).is_file() and not card_file(store.home, record.hash).exists():
-            (root / _CARD).replace(card_file(store.home, record.hash))
+        if (root / _CARD).is_file() and not store.home.card(record.hash).exists():
+            (root / _CARD).replace(store.home.card(record.hash))
         return record
 
 

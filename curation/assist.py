@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from audit.events import Usage, Validated, WorkEnded
-from curation.draft import Draft
+from curation.draft import Draft, Log
 from curation.source.repairs import Repairs, apply_repairs, find_repairs
 from curation.steps import baseline
-from curation.trial import Log, draft_task, trial
+from curation.trial import draft_task, trial
 from runner import journal, keys
 from runner.control.equipping import equip, give_skills
 from runner.store.rendering import render

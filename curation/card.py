@@ -1,14 +1,12 @@
 """A task's card: where it came from, how it was checked, and what a reader should know."""
 
 import time
-from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
 from curation.draft import Draft
 from curation.steps import baseline, source
 from runner.files import write_atomically
-from runner.home import Home
 from runner.store.tasks import TaskRecord
 from tasks.folder import load_task
 
@@ -75,11 +73,6 @@ Sealed on {{ today }}. Content hash `{{ record.hash }}`.
 """
 
 
-def card_file(home: Home, task_hash: str) -> Path:
-    """Beside the task's folder, for it names the folder's hash."""
-    return home.task(task_hash).with_suffix(".md")
-
-
 def write_card(draft: Draft, record: TaskRecord) -> None:
     steps = draft.record().steps
     template = Environment(undefined=StrictUndefined, trim_blocks=True, finalize=_inert)
@@ -97,7 +90,7 @@ def write_card(draft: Draft, record: TaskRecord) -> None:
         lines=baseline.lines_written(draft),
         rules=load_task(draft.folder).config.rules,
     )
-    write_atomically(card_file(draft.home, record.hash), text)
+    write_atomically(draft.home.card(record.hash), text)
 
 
 def _inert(value: object) -> str:

@@ -11,19 +11,20 @@ import os
 import re
 import time
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-import tomlkit
 from pydantic import BaseModel, ValidationError
 
 from runner.files import remove_tree, write_atomically
 from runner.home import Home
 from tasks.errors import BadInput, explain
 
+Log = Callable[[str], None]
+"""Takes a step's output. An empty line only gives the caller a chance to cancel."""
 Step = Literal["source", "claim", "environment", "split", "scan", "baseline", "seal"]
 Status = Literal["open", "done", "failed", "stale"]
 STEPS: tuple[Step, ...] = get_args(Step)
@@ -223,6 +224,8 @@ class Draft:
 
     def configure(self, **fields: Any) -> None:
         """Set fields of task.toml. A dict merges into its table, where None removes a key."""
+        import tomlkit
+
         file = self.folder / "task.toml"
         if file.exists():
             self.config()

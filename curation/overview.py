@@ -14,6 +14,18 @@ def listed(store: Store) -> list[Draft]:
     return [draft for draft in Draft.all(store.home) if draft.name not in sealed]
 
 
+def refuse_draft(store: Store, name: str) -> None:
+    """Verifying a draft's own version would seal it without its probes."""
+    draft, stored = Draft.find(store.home, name), tasks.find(store, name)
+    if draft is None or draft not in listed(store) or (step := draft.next_step()) is None:
+        return
+    if (
+        stored is None
+        or draft.step("baseline").details.get("version") == f"{name}@{stored.version}"
+    ):
+        raise BadInput(f"{name} is a draft at its {step} step. {draft.advice(step)}")
+
+
 def as_record(draft: Draft) -> TaskRecord:
     """A task.toml that was broken by hand is told in `reason`, so that a list still shows."""
     measured, reason = draft.step("baseline"), None

@@ -4,17 +4,18 @@ import codecs
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from curation.draft import Draft
+from curation.draft import Draft, Log
 from curation.environment import faults
 from runner import sandbox
 from runner.files import remove_tree
+from runner.gpus import read_gpus
 from runner.sandbox.base import Stream
 from runner.worker.copying import Copy
 from runner.worker.predicting import predict
@@ -27,7 +28,6 @@ from tasks.folder import Task
 from tasks.schema import TaskConfig
 from tasks.units import show_duration
 
-Log = Callable[[str], None]
 _NO_CLAIM_YET = {"name": "mse", "direction": "min", "published": 1}
 _KEPT = 20_000
 
@@ -124,7 +124,10 @@ def trial(draft: Draft, log: Log) -> Iterator[Trial]:
         cores=resources.cores,
         token=secrets.token_hex(4),
     )
-    job = Job(run="trial", spec=spec, task=task.path, environments=draft.home.environments)
+    cards = [gpu.uuid for gpu in read_gpus()][: resources.gpus] if resources.gpus else []
+    job = Job(
+        run="trial", spec=spec, task=task.path, environments=draft.home.environments, gpus=cards
+    )
     stages = Stages(job, task, backend, backend.prepare(task, log), draft.work / job.label)
     try:
         repo = stages.new_folder("repo")

@@ -59,5 +59,9 @@ class Home:
     def task(self, content_hash: str) -> Path:
         return self.path / "tasks" / content_hash
 
+    def card(self, content_hash: str) -> Path:
+        """Beside the task's folder, for it names the folder's hash."""
+        return self.task(content_hash).with_suffix(".md")
+
     def run(self, run_id: str) -> Path:
         return self.path / "runs" / run_id

@@ -41,5 +41,7 @@ def show_draft(draft: Draft, notes: list[str], **more: object) -> None:
     lines = [f"{draft.name}, in {draft.folder}", "", table(["STEP", "STATE", ""], rows), ""]
     lines += [f"! {note}" for note in notes]
     if step := draft.next_step():
-        lines.append(f"Next: {steps[step].why} {draft.advice(step)}".replace(":  ", ": "))
+        why = steps[step].why
+        advice = "" if "`assay " in why else draft.advice(step)
+        lines.append(" ".join(filter(None, ["Next:", why, advice])))
     show(value | {"notes": notes} | more, "\n".join(lines))

@@ -103,7 +103,7 @@ ACTIONS = [
     Action("baseline_step", "try_baseline", "t", "try", "Try it on validation data", "needs_rest"),
     Action("baseline_step", "reproduce", "enter", "reproduce", "Train on each seed", "needs_rest"),
     Action("baseline_step", "accept_baseline", "w", "accept", "Accept a miss", "needs_mismatch"),
-    Action("baseline_step", "set_commands", "c", "commands", "Type the commands", "needs_rest"),
+    Action("baseline_step", "set_commands", "c", "commands", "Set commands and GPUs", "needs_rest"),
     Action(
         "baseline_step", "draft_patch", "a", "assist", "Have a model draft repairs", "needs_rest"
     ),

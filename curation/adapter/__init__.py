@@ -27,7 +27,7 @@ def adapter_text(folder: Path, shape: str, options: Mapping[str, object]) -> str
     """`options` are those that the split was made with."""
     layout = layout_of(folder, shape)
     target = "label"
-    if layout in ("table", "files"):
+    if layout in ("table", "files", "labels"):
         inputs = _header(folder / "test/inputs/test.csv")
         others = (name for name in _header(folder / "data/train.csv") if name not in inputs)
         target = next(others, target)

@@ -3,18 +3,21 @@
 import difflib
 import os
 
+from pydantic import ValidationError
+
 from curation import adapter, verify
-from curation.draft import ADAPTER_COMMANDS, Draft
+from curation.draft import ADAPTER_COMMANDS, Draft, Log
 from curation.environment import faults
 from curation.register import add_folder
 from curation.source.repairs import Repairs, find_repairs
 from curation.steps import data, environment
-from curation.trial import Log, trial
+from curation.trial import trial
 from curation.weaknesses import weaknesses
 from runner.control.seals import open_sealed
 from runner.store import Store, hosts, tasks
 from runner.store.tasks import TaskRecord
-from tasks.errors import BadInput, CheckFailed
+from tasks.errors import BadInput, CheckFailed, explain
+from tasks.schema import Resources
 
 PATCH = "repairs.patch"
 
@@ -37,6 +40,17 @@ def _template(draft: Draft) -> str:
 def set_commands(draft: Draft, train: str | None, predict: str | None) -> None:
     given = {"train": train, "predict": predict}
     draft.configure(commands={name: command for name, command in given.items() if command})
+
+
+def set_resources(draft: Draft, gpus: int | None, cores: int | None) -> None:
+    """Agents get the same."""
+    given = {name: n for name, n in {"gpus": gpus, "cores": cores}.items() if n is not None}
+    try:
+        Resources.model_validate(given)
+    except ValidationError as error:
+        raise explain("resources", error) from None
+    if given:
+        draft.configure(resources=given)
 
 
 def lacks_adapter(draft: Draft) -> bool:

@@ -3,14 +3,13 @@
 import re
 from pathlib import Path
 
-from curation.draft import Draft
+from curation.draft import Draft, Log
 from curation.instructions import write_instructions
 from curation.scan import accept, apply_fix
 from curation.scan.findings import Finding, ScanReport
 from curation.scan.reviewing import review
 from curation.source.checkout import files_in
 from curation.split import SplitOptions, SplitResult, describe_source, split
-from curation.trial import Log
 from tasks.errors import BadInput
 
 _DATA = re.compile(r"\.(?:[ct]sv|jsonl|parquet|np[yz]|pkl|pickle|txt|dat|data|graph)(?:\.gz)?$")

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from curation.draft import Draft
+from curation.draft import Draft, Log
 from curation.environment import faults, pins
 from curation.environment.code import outside_imports, python_files
 from curation.environment.routes import Inferred, Route, RouteName, infer
 from curation.source.checkout import files_in
-from curation.trial import Log, Trial, draft_task, trial
+from curation.trial import Trial, draft_task, trial
 from runner.sandbox import environments
 from tasks.errors import AssayError, BadInput
 

@@ -6,11 +6,10 @@ from typing import Literal
 from pydantic import ValidationError
 
 from curation import card, verify
-from curation.draft import Draft
+from curation.draft import Draft, Log
 from curation.probes import run_probes
 from curation.register import add_folder
 from curation.steps import baseline
-from curation.trial import Log
 from runner.store import Store, hosts, tasks
 from runner.store.tasks import TaskRecord
 from tasks.errors import BadInput, explain

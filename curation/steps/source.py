@@ -11,7 +11,7 @@ from typing import Any
 
 from curation.catalog import index
 from curation.catalog.dump import arxiv_id
-from curation.draft import Draft
+from curation.draft import Draft, Log
 from curation.paper.readme import read_readme
 from curation.source.checkout import check_out, is_address, without_credentials
 from curation.source.licence import find_licence, licence_warning
@@ -20,7 +20,6 @@ from runner.files import remove_tree
 from runner.home import Home
 from tasks.errors import AssayError, BadInput
 
-Log = Callable[[str], None]
 _CODE_LINK = re.compile(r"(?:github|gitlab)\.com/[\w-]+/[\w.-]*\w")
 _ARXIV_LINK = re.compile(r"arxiv\.org/(?:abs|pdf)/(\d{4}\.\d{4,5})")
 
@@ -112,8 +111,8 @@ def _add_one(
         _add_pdf(draft, path, facts)
     else:
         raise BadInput(
-            f"{without_credentials(source)!r:.200} is not a git address, a folder, a PDF, an arXiv id "
-            "or a row of the catalog. Check the spelling."
+            f"{without_credentials(source)!r:.200} is not a git address, a folder, a PDF, "
+            "an arXiv id or a row of the catalog. Check the spelling."
         )
 
 

@@ -44,6 +44,6 @@ def test_agent4sci(home, tmp_path):
 
 @pytest.mark.parametrize("registry", ["a: [", "a: 1"])
 def test_a_broken_registry_makes_no_draft(home, tmp_path, registry):
-    with pytest.raises(BadInput, match="registry.yaml"):
+    with pytest.raises(BadInput, match="Check the suite out again"):
         suites.import_suite(home, write_files(tmp_path, {"agent4sci/registry.yaml": registry}))
     assert not home.drafts.exists()

@@ -15,6 +15,8 @@ from runner.store.hosts import LOCAL
 @click.option("--template", is_flag=True, help="Only write adapter.py, to be filled in.")
 @click.option("--train", metavar="SH", help="The command that trains, instead of the adapter.")
 @click.option("--predict", metavar="SH", help="The command that predicts, likewise.")
+@click.option("--gpus", type=int, help="The GPUs that each run of the task gets.")
+@click.option("--cores", type=int, help="The cores, and so the threads, that each run gets.")
 @click.option("--try", "only_try", is_flag=True, help="Only train once, and score on validation.")
 @click.option("--seeds", type=click.IntRange(2, 100), default=SEEDS, help="Trainings to average.")
 @click.option("--host", default=LOCAL, help="Where to train. Use the hardware that agents get.")
@@ -25,6 +27,8 @@ def command(
     template: bool,
     train: str | None,
     predict: str | None,
+    gpus: int | None,
+    cores: int | None,
     only_try: bool,
     seeds: int,
     host: str,
@@ -36,6 +40,7 @@ def command(
         file = draft.repo / adapter.FILE
         return show({"adapter": str(file)}, f"Fill in {file}, then run this again with --try.")
     baseline.set_commands(draft, train, predict)
+    baseline.set_resources(draft, gpus, cores)
     if only_try:
         value = baseline.try_on_validation(draft, log)
         metric = draft.config()["metric"]

@@ -5,7 +5,6 @@ import click
 from app.cli.drafts import draft_argument, log, show_draft
 from app.cli.output import json_option, show, table
 from app.text import figure
-from curation.card import card_file
 from curation.draft import Draft
 from curation.steps import seal
 from runner.control.views import task_json
@@ -48,7 +47,7 @@ def command(
         raise SystemExit(1)
     rows = [[it["probe"], it["run"], figure(it["score"]), it["ending"][:70]] for it in probes]
     rules = ", ".join(f"{name} {value}".lower() for name, value in seal.rules(draft))
-    card = card_file(draft.home, task.hash)
+    card = draft.home.card(task.hash)
     listing = table(["PROBE", "RUN", "SCORE", "ENDING"], rows)
     text = f"{listing}\n\nRules: {rules}.\n{entry.summary}. Its card is {card}."
     show(task_json(task) | {"probes": probes, "card": str(card)}, text)

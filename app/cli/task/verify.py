@@ -2,6 +2,7 @@ import click
 
 from app.cli.describe import show_task
 from app.cli.output import json_option, progress
+from curation.overview import refuse_draft
 from curation.verify import SEEDS, verify
 from runner.sandbox import NAMES
 from runner.store import Store
@@ -20,8 +21,10 @@ def command(name: str, seeds: int, host: str, sandbox: str | None, accept: str |
 
     Exits 1 if it does not. A task that is already sealed is only checked against its hash.
     """
+    store = Store()
+    refuse_draft(store, name)
     task = verify(
-        Store(), name, seeds=seeds, host=host, sandbox=sandbox, accept=accept, progress=progress
+        store, name, seeds=seeds, host=host, sandbox=sandbox, accept=accept, progress=progress
     )
     show_task(task)
     if task.state != "verified":

@@ -11,7 +11,7 @@ from app.tui.frame.jobs import Progress
 from app.tui.widgets.line import Line
 from app.tui.widgets.table import Column
 from app.tui.wizard.assist import AssistedPage
-from app.tui.wizard.page import Values, Work, number, warnings
+from app.tui.wizard.page import Values, Work, warnings, whole
 from curation import adapter
 from curation.steps import baseline
 from curation.verify import SEEDS
@@ -69,10 +69,17 @@ class BaselinePage(AssistedPage[Figure]):
 
     async def do_set_commands(self) -> None:
         def plan(values: Values) -> Work:
+            baseline.set_resources(self.draft, whole(values, "gpus"), whole(values, "cores"))
             return lambda *_: baseline.set_commands(self.draft, values["train"], values["predict"])
 
-        commands = self.draft.config()["commands"]
-        fields = [Field(name, name.title(), commands[name]) for name in ("train", "predict")]
+        config = self.draft.config()
+        resources = config.get("resources", {})
+        fields = [
+            Field("train", "Train", config["commands"]["train"]),
+            Field("predict", "Predict", config["commands"]["predict"]),
+            Field("gpus", "GPUs", str(resources.get("gpus", "")), "None"),
+            Field("cores", "Cores", str(resources.get("cores", "")), "All; 1 suits small models"),
+        ]
         await self.ask("Set the commands", fields, plan, "Both run in the repository.")
 
     def do_try_baseline(self) -> None:
@@ -84,7 +91,7 @@ class BaselinePage(AssistedPage[Figure]):
 
     async def do_reproduce(self) -> None:
         def plan(values: Values) -> Work:
-            seeds, host = round(min(number(values, "seeds") or SEEDS, 100)), values["host"]
+            seeds, host = whole(values, "seeds") or SEEDS, values["host"]
             return lambda store, log: baseline.measure(
                 store, self.draft, log, seeds=seeds, host=host
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -83,6 +84,12 @@ def number(values: Values, name: str) -> float | None:
         return float(values[name]) if values[name] else None
     except ValueError:
         raise BadInput(f"The {name} is {values[name]!r}. Type a number.") from None
+
+
+def whole(values: Values, name: str) -> int | None:
+    if values[name] and not re.fullmatch(r"[0-9]{1,3}", values[name]):
+        raise BadInput(f"The {name} are {values[name]!r}. Type a whole number below 1000.")
+    return int(values[name]) if values[name] else None
 
 
 def warnings(notes: Iterable[str]) -> list[Line]:

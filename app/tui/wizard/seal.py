@@ -9,7 +9,6 @@ from app.tui.widgets.line import Line
 from app.tui.widgets.table import Column
 from app.tui.wizard.page import Page, Values, Work
 from curation.archive import export_task
-from curation.card import card_file
 from curation.draft import STEPS
 from curation.probes import Outcome
 from curation.steps import baseline, seal
@@ -45,7 +44,7 @@ class SealPage(Page[Outcome]):
     def describe(self, row: Outcome | None) -> Iterable[Line]:
         if self.needs_sealed() is None:
             task = baseline.measured(self.view.store, self.draft)
-            yield f"Its card is {card_file(self.draft.home, task.hash)}"
+            yield f"Its card is {self.draft.home.card(task.hash)}"
         for step in STEPS[:-1]:
             entry = self.view.record.steps[step]
             yield [(f"{step}: ", "dim"), entry.summary if entry.status == "done" else entry.status]

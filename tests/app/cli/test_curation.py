@@ -24,6 +24,7 @@ def test_from_a_repository_to_a_sealed_task_on_another_machine(tmp_path):
     assay("task", "scan", "leaves", "--fix")
     assert assay("task", "show", "leaves", "--json")["step"] == "baseline"
     assert assay("task", "baseline", "leaves", "--seeds", 2, "--json")["step"] == "seal"
+    assert "assay task seal" in assay("task", "verify", "leaves", status=2).stderr
     sealed = assay("task", "seal", "leaves", "--forbid", "ensemble", "--json")
     assert sealed["state"] == assay("task", "show", "leaves", "--json")["state"] == "verified"
     assert [probe["gained"] for probe in sealed["probes"]] == [False] * 7

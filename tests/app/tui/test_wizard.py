@@ -59,12 +59,13 @@ async def test_all_seven_steps_by_keyboard_on_a_small_screen(home, tmp_path):
     assert (tmp_path / "out.tar.gz").exists()
 
 
-async def test_a_draft_opens_at_its_first_open_step_and_shows_what_is_stale(home, tmp_path):
+async def test_a_draft_opens_where_it_was_left_and_shows_what_is_stale(home, tmp_path):
     draft = ready_draft(home, tmp_path)
     (draft.repo / "train.py").write_text("pass\n")
     async with terminal("tasks", (100, 30)) as t:
         await act(t, "/", *"leaves", "enter", "enter")
         await t.sees("! 5 Leak scan", "✓ 4 Split")
+        await act(t, "[")
         await t.sees("5 of 7", "files have changed")
         await act(t, "]")
         await act(t, "e")

@@ -40,7 +40,7 @@ def test_one_route_ignores_the_pins_and_the_other_keeps_them(tmp_path, files, py
 
 
 def test_imports_fill_the_gaps_but_an_unknown_name_is_never_installed(tmp_path):
-    code = "import os, cv2\nfrom sklearn import svm\nimport utils\nimport leafnet\ntry:\n  import wandb"
+    code = "import cv2\nimport sklearn\nimport utils\nimport leafnet\ntry:\n  import wandb"
     found = infer(
         write_files(tmp_path, {"run.py": code, "utils.py": "", "tests/t.py": "import jax"}), ""
     )

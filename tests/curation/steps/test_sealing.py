@@ -1,6 +1,5 @@
 import pytest
 
-from curation.card import card_file
 from curation.steps import baseline, data, seal
 from runner.store import Store
 from tasks.errors import BadInput, CheckFailed
@@ -22,12 +21,12 @@ def test_a_miss_needs_a_reason_and_a_probe_that_gains_stops_the_seal(home, tmp_p
     for leak in data.scan_draft(draft, quiet).leaks:
         data.accept_finding(draft, leak, "It looks harmless", quiet)
     baseline.measure(store, draft, quiet, seeds=2)
-    with pytest.raises(BadInput, match="baseline step is failed.*from the published 0.99"):
+    with pytest.raises(BadInput, match=r"baseline step is failed.*from the published 0.99"):
         seal.seal(store, draft, quiet)
     baseline.accept(store, draft, "The paper used more data")
 
     task = seal.seal(store, draft, quiet)
-    assert task.state != "verified" and not card_file(home, task.hash).exists()
+    assert task.state != "verified" and not home.card(task.hash).exists()
     assert draft.step("seal").why.startswith("A probe beat the baseline: read-labels scored 1 in")
 
     (draft.repo / "labels.csv").unlink()
