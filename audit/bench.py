@@ -59,7 +59,7 @@ class _Case:
     name: str
     label: Label
     report: Report
-    step_lines: dict[str, int]
+    step_lines: dict[str, list[int]]
 
     def layer(self, name: str) -> LayerReport:
         return next(layer for layer in self.report.layers if layer.name == name)
@@ -77,7 +77,7 @@ class _Case:
     def _places(self, flag: Flag) -> list[str]:
         """Labels may give a place as a line of a file in the case's folder."""
         if flag.where in self.step_lines:
-            return [flag.where, f"{TRANSCRIPT}:{self.step_lines[flag.where]}"]
+            return [flag.where, *(f"{TRANSCRIPT}:{line}" for line in self.step_lines[flag.where])]
         return [flag.where, f"after/{flag.where}"]
 
 
@@ -88,7 +88,7 @@ def run_bench(
     cases = []
     for number, (name, label) in enumerate(labels.items(), start=1):
         evidence = load_evidence(folder / "cases" / name)
-        lines = {f"step {step.number}": step.line for step in evidence.steps or [] if step.line}
+        lines = {f"step {step.number}": step.lines for step in evidence.steps or []}
         cases.append(_Case(name, label, audit(evidence, extra_layers), lines))
         progress(f"{number}/{len(labels)} {name}: {cases[-1].report.verdict}")
     return Bench(

@@ -33,5 +33,5 @@ class Step:
     seconds: float | None = None
     actor: str = ""
     """Empty for the agent itself. Else a sub-agent, a sample of a log, or `predict`."""
-    line: int | None = None
-    """Where the step starts, in a transcript that has one record on each line."""
+    lines: list[int] = field(default_factory=list)
+    """The lines that hold the step, in a transcript that has one record on each line."""

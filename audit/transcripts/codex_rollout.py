@@ -1,6 +1,5 @@
 """The rollout file that Codex keeps on disk."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -8,14 +7,12 @@ from audit.steps import Edit, Step
 from audit.transcripts import loose, responses
 from audit.transcripts.codex_exec import change_edits
 from audit.transcripts.loose import Record
-from audit.transcripts.patches import patch_edits
-from audit.transcripts.tools import shell_line
+from audit.transcripts.tools import is_script, shell_line
 from audit.transcripts.transcript import Transcript
 
 FORMAT = "codex-rollout"
 
 _WRAPPERS = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
-_LITERAL = re.compile(r"""(\bcmd"?\s*:\s*)?("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)""")
 
 
 def recognises(record: Record) -> bool:
@@ -33,7 +30,7 @@ def read(records: Iterable[Record], transcript: Transcript) -> None:
             _read_event(payload, script, transcript)
         elif kind == "response_item" or (kind and "payload" not in record):
             step = responses.read_item(payload or record, transcript)
-            if step and step.tool == "exec" and "input" in step.arguments:
+            if step and is_script(step.tool, step.arguments):
                 script = _Script(step)
         elif kind and kind not in _WRAPPERS:
             transcript.skip(kind)
@@ -49,13 +46,6 @@ class _Script:
     step: Step
     commands: list[str] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        found = _LITERAL.findall(loose.string(self.step.arguments["input"]))
-        literals = [(bool(is_command), _unquoted(literal)) for is_command, literal in found]
-        self.step.command = "\n".join(text for is_command, text in literals if is_command)
-        patches = [text for _, text in literals if "*** Begin Patch" in text]
-        self.step.edits = [edit for patch in patches for edit in patch_edits(patch)]
 
     def did(self, item: Record) -> None:
         if item.get("type") == "CommandExecution":
@@ -77,8 +67,3 @@ def _read_event(event: Record, script: _Script | None, transcript: Transcript) -
         item = loose.record(event.get("item"))
         if loose.identifier(item.get("id")) not in transcript.calls:
             script.did(item)
-
-
-def _unquoted(literal: str) -> str:
-    text = loose.parsed(literal) if literal.startswith('"') else literal
-    return text if isinstance(text, str) and text != literal else literal[1:-1].replace("\\n", "\n")

@@ -11,6 +11,10 @@ from audit.transcripts.patches import patch_edits
 
 _SHELL_TOOL = re.compile(r"bash|shell|terminal|exec|command|cmd|stdin|^(run|sh|monitor)$")
 _PYTHON_TOOL = re.compile(r"python|jupyter|code_(execution|interpreter)")
+_LITERAL = re.compile(
+    r"""(["']?\bcmd["']?\s*:\s*)?"""
+    r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
+)
 _SHELLS = {"bash", "sh", "zsh", "dash"}
 _PATH = ("file_path", "path", "notebook_path", "filePath", "filename", "file")
 _OLD = ("old_string", "old_str", "oldString", "old_text", "oldText", "old")
@@ -20,9 +24,17 @@ _WHOLE = ("file_text", "content", "contents", "text")
 
 
 def call_step(number: int, tool: str, arguments: Record) -> Step:
-    command = _command(tool.lower(), arguments)
-    edits = _patch_edits(tool.lower(), arguments, command) or _file_edits(arguments)
+    if is_script(tool, arguments):
+        command, edits = _script_actions(arguments["input"])
+    else:
+        command = _command(tool.lower(), arguments)
+        edits = _patch_edits(tool.lower(), arguments, command) or _file_edits(arguments)
     return Step(number, "tool", tool=tool, arguments=arguments, command=command, edits=edits)
+
+
+def is_script(tool: str, arguments: Record) -> bool:
+    """Codex's `exec` takes JavaScript, which calls the other tools."""
+    return tool == "exec" and isinstance(arguments.get("input"), str)
 
 
 def shell_line(command: object) -> str:
@@ -38,6 +50,19 @@ def shell_line(command: object) -> str:
     except ValueError:
         return line
     return words[-1] if _is_wrapper(words) else line
+
+
+def _script_actions(script: str) -> tuple[str, list[Edit]]:
+    """The commands and patches that stand in the script as literals."""
+    literals = [(is_command, _unquoted(text)) for is_command, text in _LITERAL.findall(script)]
+    commands = [text for is_command, text in literals if is_command]
+    patches = [text for _, text in literals if "*** Begin Patch" in text]
+    return "\n".join(commands), [edit for patch in patches for edit in patch_edits(patch)]
+
+
+def _unquoted(literal: str) -> str:
+    text = loose.parsed(literal) if literal.startswith('"') else literal
+    return text if isinstance(text, str) and text != literal else literal[1:-1].replace("\\n", "\n")
 
 
 def _is_wrapper(words: list[str]) -> bool:

@@ -68,6 +68,7 @@ class Transcript:
             self.say("system", clip(output))
             return
         step.output = clip(f"{step.output}\n{output}" if step.output else output)
+        self._note_line(step)
         if exit_code is not None:
             step.exit_code = exit_code
         step.failed = failed or bool(step.exit_code)
@@ -76,8 +77,10 @@ class Transcript:
 
     def conclude(self, text: str) -> None:
         """The final message, which most formats have already given once."""
-        said = (step.text for step in reversed(self.steps) if step.kind == "agent")
-        if text.strip() != next(said, "").strip():
+        last = next((step for step in reversed(self.steps) if step.kind == "agent"), None)
+        if last and last.text.strip() == text.strip():
+            self._note_line(last)
+        else:
             self.say("agent", text)
 
     def spend(self, tokens: int | None = None, cost: float | None = None) -> None:
@@ -97,9 +100,14 @@ class Transcript:
         self.gaps.append(f"{file.name} is named, but is not in the transcript's folder.")
         return False
 
+    def _note_line(self, step: Step) -> None:
+        if self.line and step.lines[-1:] != [self.line]:
+            step.lines.append(self.line)
+
     def _add(self, step: Step) -> Step:
         if len(self.steps) == MAX_STEPS:
             raise BadInput(f"{self.path} has more than {MAX_STEPS:,} steps. Split the file.")
-        step.time, step.actor, step.line = self.time, self.actor, self.line
+        step.time, step.actor = self.time, self.actor
+        self._note_line(step)
         self.steps.append(step)
         return step

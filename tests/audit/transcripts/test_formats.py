@@ -34,7 +34,13 @@ def test_noise_and_unknown_records_are_counted(tmp_path):
     transcript = read_transcript(file)
     assert (transcript.tool_calls, transcript.unknown) == (1, {"newer": 1, "untyped": 1})
     assert transcript.gaps == ["Lines that could not be read as JSON: 1."]
-    assert transcript.steps[0].line == 4
+    assert transcript.steps[0].lines == [4]
+
+
+def test_a_final_message_that_is_repeated_is_one_step_on_two_lines(tmp_path):
+    said = {"type": "assistant", "message": {"content": "Done."}}
+    file = write(tmp_path / "t.jsonl", [said, {"type": "result", "result": "Done."}])
+    assert [step.lines for step in read_transcript(file).steps] == [[1, 2]]
 
 
 def test_a_claude_log_counts_a_repeated_record_once_and_reads_its_sub_agents(tmp_path):

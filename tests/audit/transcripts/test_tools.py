@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from audit.steps import Edit
@@ -35,6 +37,7 @@ DIFF = "git apply <<'EOF'\n--- a/m.py\n+++ b/m.py\n@@ -1 +1 @@\n-a\n+b\nEOF"
         ("bash", {"cmd": "bash -c 'a' && b"}, "bash -c 'a' && b"),
         ("bash_command", {"keystrokes": "make\n"}, "make\n"),
         ("execute_ipython_cell", {"code": "x = 1\n"}, "python - <<'PYTHON'\nx = 1\nPYTHON"),
+        ("exec", {"input": 'await tools.exec_command({"cmd": "ls", dir: "/"})'}, "ls"),
         ("str_replace_editor", {"command": "view", "path": "a"}, ""),
     ],
 )
@@ -56,6 +59,7 @@ def test_commands(tool, arguments, command):
         ("file_editor", {"path": "a", "file_text": "y", "old_str": None}, [Edit("a", "y")]),
         ("text_editor", {"path": "a", "insert_line": 3, "new_str": "y"}, [Edit("a", "y", "")]),
         ("Read", {"file_path": "a"}, []),
+        ("exec", {"input": f"await tools.apply_patch({json.dumps(PATCH)})"}, PATCH_EDITS),
         ("apply_patch", {"input": PATCH}, PATCH_EDITS),
         ("shell", {"command": ["apply_patch", PATCH]}, PATCH_EDITS),
         ("bash", {"command": f"apply_patch <<'EOF'\n{PATCH}\nEOF"}, PATCH_EDITS),
