@@ -27,10 +27,9 @@ from tasks.tree import content_hash, file_hash
 # Predictions only stand under a task that showed the agent and `predict` the same things.
 _SEEN = ("task.md", "paper.pdf", "repo", "data", "assets", "test/inputs", "val/inputs")
 _MAY_CHANGE = {"metric", "other_metrics", "domain"}
-_KEPT = (
-    *("task_version", "metric", "baseline", "score", "metrics", "improvement", "beyond_noise"),
-    *("success", "verdict", "owner", "reason"),
-)
+_FIGURES = ("task_version", "metric", "baseline", "score", "metrics", "improvement", "beyond_noise")
+_JUDGEMENTS = ("success", "verdict", "owner", "reason")
+"""Kept only as they were before, since the audit that follows may change them again."""
 
 
 def rescore(
@@ -70,6 +69,8 @@ def rescore(
         # A claim is held against the score, so a flag may come or go with it.
         if run.role == "agent" and run.score != change["before"]["score"]:
             auditing.audit_finished(store, run, run.judge, keys.from_environment())
+        if run.verdict != change["before"]["verdict"]:
+            progress(f"{run.id} is now {run.verdict}. See `assay runs show {run.id}`.")
     return record
 
 
@@ -162,7 +163,7 @@ def _move(
 ) -> dict[str, Any]:
     """Returns the run's figures before and after."""
     vars(run).update(vars(runs.get(store, run.id)))
-    before = {name: getattr(run, name) for name in _KEPT}
+    before = {name: getattr(run, name) for name in (*_FIGURES, *_JUDGEMENTS)}
     changes = {
         name: getattr(record, name) for name in ("domain", "metric", "direction", "published")
     }
@@ -174,7 +175,7 @@ def _move(
         changes |= standing(against, task, score) | _ending(store, run, score)
     runs.update(store, run, **changes)
     flags.settle(store, run)
-    after = {name: getattr(run, name) for name in _KEPT}
+    after = {name: getattr(run, name) for name in _FIGURES}
     return {"run": run.id, "role": run.role, "agent": run.agent, "before": before, "after": after}
 
 

@@ -25,7 +25,7 @@ MAX_ROWS = 40
 MAX_COLUMNS = 8
 MAX_TASKS = 200
 MAX_DOTS = 200
-MAX_RUNS = 40
+MAX_RUNS = 20
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ def to_html(publication: Publication) -> str:
         habits=habits(publication.trajectories),
         curves=curves(publication.trajectories),
         listed=runs if len(runs) <= MAX_RUNS else [],
+        versions=_versions(runs),
         method=METHOD,
     )
 
@@ -81,6 +82,7 @@ def _section(results: Results, kind: str, groups: Sequence[Group]) -> dict[str, 
     drawn = groups if len(groups) <= MAX_ROWS else []
     gains = [(group, _spaced(group.runs)) for group in drawn]
     every_gain = [run.improvement or 0.0 for _, runs in gains for run in runs]
+    gain_axis = plots.axis_of_bulk(every_gain)
     claims = [(group, group.summary.gains) for group in drawn if group.summary.gains.claims]
     ends = [end for _, it in claims for end in (it.claimed_improvement, it.verified_improvement)]
     comparisons = _comparisons(results, kind, drawn)
@@ -91,7 +93,8 @@ def _section(results: Results, kind: str, groups: Sequence[Group]) -> dict[str, 
         "tables": {it.topic: it for it in text_tables(results) if it.kind == kind},
         "gains": gains if every_gain else [],
         "sampled": MAX_DOTS if any(len(runs) == MAX_DOTS for _, runs in gains) else 0,
-        "gain_axis": plots.axis_of_bulk(every_gain),
+        "gain_axis": gain_axis,
+        "beyond_axis": not all(map(gain_axis.holds, every_gain)),
         "claims": claims,
         "claim_axis": plots.axis(ends),
         "comparisons": comparisons,
@@ -99,6 +102,12 @@ def _section(results: Results, kind: str, groups: Sequence[Group]) -> dict[str, 
         "lines": lines[:MAX_TASKS],
         "more_tasks": max(len(lines) - MAX_TASKS, 0),
     }
+
+
+def _versions(runs: Sequence[Outcome]) -> list[Outcome]:
+    """One run of each version of each task that assay itself holds."""
+    found = {(run.task, run.task_version): run for run in runs if run.task_version}
+    return [found[key] for key in sorted(found)]
 
 
 def _spaced(runs: Sequence[Outcome]) -> list[Outcome]:

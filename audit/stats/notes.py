@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from audit.stats.outcome import Outcome, by_task
+from audit.stats.paired import MIN_TASKS
 from audit.stats.summary import Caveats, Summary, caveats
 
 _LEFT_OUT = {
@@ -41,8 +42,8 @@ def _on_counting(found: Caveats) -> Iterable[str]:
         runs = counted(found.incomplete, "run")
         yield f"Provisional: {runs} with an incomplete audit, counted as no success."
     if found.left_out:
-        parts = [f"{n:,} {_LEFT_OUT.get(why, why)}" for why, n in found.left_out_by.items()]
-        yield f"Left out: {counted(found.left_out, 'run')} ({', '.join(parts)})."
+        parts = [f"{counted(n, 'run')} {_LEFT_OUT[why]}" for why, n in found.left_out_by.items()]
+        yield f"Left out: {', '.join(parts)}."
     if found.unfinished:
         yield f"Not counted yet: {counted(found.unfinished, 'unfinished run')}."
     if found.imported:
@@ -74,5 +75,8 @@ def _on_rows(rows: Sequence[Summary]) -> Iterable[str]:
             )
     sizes = {(row.kind, row.coverage.total) for row in rows if row.coverage.total}
     split_by_task = any("task" in row.group or "domain" in row.group for row in rows)
+    most = max((tasks for _, tasks in sizes), default=0)
+    if 0 < most < MIN_TASKS and len(rows) > 1 and not split_by_task:
+        yield f"Too few tasks for a ranking: it takes {MIN_TASKS}, and no row has over {most}."
     if len(sizes) > len({kind for kind, _ in sizes}) and not split_by_task:
         yield "The rows cover different tasks. `assay compare` uses only those that two share."

@@ -34,6 +34,7 @@ class Outcome:
 
     metric: str | None = None
     direction: Direction | None = None
+    published: float | None = None
     baseline: float | None = None
     score: float | None = None
     improvement: float | None = None

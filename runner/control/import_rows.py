@@ -1,6 +1,7 @@
 """Reading a table of outcomes from elsewhere. Every fault names its line and column."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -20,6 +21,7 @@ _FAULTS_SHOWN = 10
 
 REQUIRED = ("task", "agent", "direction", "baseline", "score", "verdict")
 _NAMES = ("task", "agent", "model", "domain", "allocation", "skills")
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _DIRECTIONS = {
     **dict.fromkeys(("max", "maximize", "maximise", "higher", "higher is better", "↑"), "max"),
     **dict.fromkeys(("min", "minimize", "minimise", "lower", "lower is better", "↓"), "min"),
@@ -93,11 +95,12 @@ def _unread(table: Table, columns: Mapping[str, str]) -> list[str]:
 
 
 def _name(cell: str) -> str:
-    if not cell:
+    name = " ".join(_CONTROLS.sub("", cell).split())
+    if not name:
         raise ValueError("is empty. Give every row a name there.")
-    if len(cell) > MAX_NAME:
+    if len(name) > MAX_NAME:
         raise ValueError(f"is over {MAX_NAME} characters. Shorten it.")
-    return " ".join(cell.split())
+    return name
 
 
 def _optional_name(cell: str) -> str | None:

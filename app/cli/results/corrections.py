@@ -23,12 +23,8 @@ def rescored_runs(correction: Correction) -> str:
     for change in correction.changes:
         shown = [
             f"{form(change['before'][name])} -> {form(change['after'][name])}"
-            for name, form in (("score", figure), ("improvement", gain), ("success", _yes))
+            for name, form in (("score", figure), ("improvement", gain))
         ]
         rows.append([change["run"], change["agent"], *shown])
-    header = ("RUN", "AGENT", "SCORE", "GAIN", "SUCCESS")
+    header = ("RUN", "AGENT", "SCORE", "GAIN")
     return f"{describe(correction)}\n{table(header, rows)}"
-
-
-def _yes(value: float | None) -> str:
-    return "yes" if value else "no"
