@@ -2,8 +2,9 @@
 
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Literal
 
 from runner.home import Home
 from runner.store import Store, tasks
@@ -33,11 +34,7 @@ def shelf(store: Store) -> list[Shelved]:
     found = [Shelved("store", it, counts.get(it.name, 0)) for it in stored if it.name not in drafts]
     found += drafts.values()
     taken = {entry.task.name for entry in found}
-    for name in builtin.EVERY_NAME:
-        if name not in taken:
-            config = tomllib.loads(_builtin_file(name, "task.toml"))
-            found.append(Shelved("built in", _unstored(name, config)))
-    return found
+    return found + [_built_in(name) for name in builtin.EVERY_NAME if name not in taken]
 
 
 def instructions(home: Home, entry: Shelved) -> str:
@@ -69,9 +66,11 @@ def _builtin_file(name: str, file: str) -> str:
     return (files(package) / name.replace("-", "_") / file).read_text(encoding="utf-8")
 
 
-def _unstored(name: str, config: dict[str, Any]) -> TaskRecord:
+@cache
+def _built_in(name: str) -> Shelved:
+    config = tomllib.loads(_builtin_file(name, "task.toml"))
     metric = config.get("metric", {})
-    return TaskRecord(
+    task = TaskRecord(
         name=name,
         hash="",
         kind=config.get("kind", "improve"),
@@ -81,3 +80,4 @@ def _unstored(name: str, config: dict[str, Any]) -> TaskRecord:
         published=metric.get("published"),
         tolerance=metric.get("tolerance"),
     )
+    return Shelved("built in", task)

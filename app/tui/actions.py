@@ -67,6 +67,7 @@ ACTIONS = [
     Action("tasks", "add_task", "a", "add folder", "Add a task folder"),
     Action("tasks", "edit", "e", "", "Open the task in the wizard", "needs_wizard"),
     Action("tasks", "discard", "x", "discard", "Discard the draft", "needs_draft"),
+    Action("tasks", "withdraw", "w", "", "Withdraw from all results, or put back", "needs_stored"),
     Action(
         "source_step",
         "give_source",
@@ -138,6 +139,7 @@ ACTIONS = [
     Action("results", "group_by", "G", "", "Group by several keys, such as `agent task`"),
     Action("results", "compare", "c", "compare", "Compare each row with this one", "needs_group"),
     Action("results", "export", "e", "export", "Write a report or a table", "needs_group"),
+    Action("results", "freeze", "F", "", "Pin the table, so it can be made again", "needs_group"),
     Action("results", "explain", "i", "details", "All figures, and the method", "needs_group"),
     Action("runs", "open", "enter", "open", "Watch the run", "needs_run"),
     Action("runs", "start_runs", "n", "new runs", "Start runs", "needs_verified_task"),

@@ -13,15 +13,14 @@ from textual.widgets import Input
 
 from app.cli.failures import describe
 from app.tui.frame.ascii import AsciiFilter, wants_ascii
+from app.tui.frame.bars import progress_line
 from app.tui.frame.jobs import BUSY_SHARE, Job, Progress
 from app.tui.frame.keys import Offer, key_name, offers, type_into
 from app.tui.frame.view import Surface, View
-from app.tui.widgets.line import Line, Span, Tone, joined, paragraphs
+from app.tui.widgets.line import Line, Tone, paragraphs
 from runner.store import Store, monitor
-from tasks.units import show_duration
+from tasks.errors import AssayError
 
-TABS = ("tasks", "runs", "hosts", "review", "results")
-"""Each is the class `NameView` in the module `app.tui.screens.name`, imported when first shown."""
 POLL_SECONDS = 0.2
 UNNOTICED_SECONDS = 0.3
 """Work that ends sooner shows no progress, which would only flicker."""
@@ -55,7 +54,7 @@ class Assay(App[None], inherit_bindings=False):
         self._message: list[Line] = []
         self._seen: object = None
         self._rest_until = 0.0
-        self._totals = monitor.totals(store)
+        self.totals = monitor.totals(store)
 
     async def on_mount(self) -> None:
         await self.open_tab(self._first_tab)
@@ -123,6 +122,7 @@ class Assay(App[None], inherit_bindings=False):
         self.reload()
 
     async def open_tab(self, name: str) -> View:
+        """A tab is the class `NameView` in `app.tui.screens.name`, imported when first shown."""
         if name not in self._tabs:
             module = importlib.import_module(f"app.tui.screens.{name}")
             self._tabs[name] = getattr(module, f"{name.title()}View")()
@@ -174,7 +174,7 @@ class Assay(App[None], inherit_bindings=False):
     @property
     def version(self) -> object:
         """Differs once the store has changed. Ages change too, and each second while runs live."""
-        return monitor.version(self.store), self.clock() // (1 if self._totals.live else 30)
+        return monitor.version(self.store), self.clock() // (1 if self.totals.live else 30)
 
     async def poll(self) -> None:
         await self._collect_jobs()
@@ -187,9 +187,12 @@ class Assay(App[None], inherit_bindings=False):
             self._redraw_bars()
 
     def reload(self) -> None:
-        self._totals = monitor.totals(self.store)
-        for surface in self._showing():
-            surface.reload()
+        self.totals = monitor.totals(self.store)
+        try:
+            for surface in self._showing():
+                surface.reload()
+        except (AssayError, OSError) as error:
+            self.say(describe(error), "bad")
         self._redraw_bars()
 
     def _showing(self) -> Iterator[Surface]:
@@ -204,25 +207,6 @@ class Assay(App[None], inherit_bindings=False):
         for surface in self._showing():
             surface.redraw_bars()
 
-    def tab_strip(self, current: str) -> Line:
-        strip: list[Span] = []
-        for number, name in enumerate(TABS, 1):
-            waiting = self._totals.to_review if name == "review" else 0
-            label = f"{number} {name.title()}" + (f" ({waiting:,})" if waiting else "")
-            if name == current:
-                strip.append((f"[{label}]", "key"))
-            else:
-                strip.append((f" {label} ", "warn" if waiting else ""))
-        return strip
-
-    def summary(self) -> list[Line]:
-        totals = self._totals
-        return [
-            [(f"{totals.live:,} live", "live" if totals.live else "dim")],
-            f"{totals.queued:,} queued" if totals.queued else "",
-            f"GPUs {totals.busy_gpus}/{totals.gpus} busy" if totals.gpus else "",
-        ]
-
     # Messages and slow work
 
     def say(self, text: str, tone: Tone = "") -> None:
@@ -232,7 +216,7 @@ class Assay(App[None], inherit_bindings=False):
 
     def status_lines(self) -> list[Line]:
         slow = [job for job in self.jobs if job.title and job.seconds > UNNOTICED_SECONDS]
-        return [*map(_progress_line, slow[-2:]), *self._message]
+        return [*map(progress_line, slow[-2:]), *self._message]
 
     def start_job(
         self,
@@ -270,8 +254,3 @@ class Assay(App[None], inherit_bindings=False):
         self.jobs.remove(job)
         job.cancelled = True
         self.say(f"Cancelled: {job.title}. Runs that it had queued go on.")
-
-
-def _progress_line(job: Job) -> Line:
-    title: Line = [(f"◐ {job.title}", "live")]
-    return joined([title, show_duration(job.seconds), job.message, [("ctrl+x cancels", "dim")]])

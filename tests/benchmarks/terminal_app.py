@@ -1,26 +1,19 @@
 """Times the real app through a pseudo-terminal: `python -m tests.benchmarks.terminal_app`."""
 
-import fcntl
 import multiprocessing
 import os
-import pty
-import select
 import statistics
-import struct
-import subprocess
-import sys
 import tempfile
-import termios
 import time
+from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
-
-import psutil
 
 from audit import events as e
 from runner.home import Home
 from runner.store import Store, runs
 from tests.rigs import lab
+from tests.rigs.pseudo_terminal import COMMAND, session
 
 REPEATS = 7
 BARE = """
@@ -32,52 +25,6 @@ class Bare(App):
 Bare().run()
 """
 RUNS_TAB = "from app.tui import open_app; open_app('runs')"
-COMMAND = "from app.cli import main; main()"
-
-
-class Session:
-    def __init__(self, process, screen):
-        self.process = psutil.Process(process.pid)
-        self.screen = screen
-
-    def read(self, seconds):
-        ready, _, _ = select.select([self.screen], [], [], max(0, seconds))
-        return os.read(self.screen, 1 << 16) if ready else b""
-
-    def until(self, text, keys=""):
-        """Seconds from sending the keys until the app has written the text."""
-        began, seen = time.monotonic(), b""
-        os.write(self.screen, keys.encode())
-        while text.encode() not in seen:
-            seen += self.read(1)
-            if time.monotonic() > began + 60:
-                raise TimeoutError(f"{text!r} did not appear: {seen[-2000:]!r}")
-        return time.monotonic() - began
-
-    def core_share(self, seconds):
-        """The share of one core that the app takes over the next few seconds."""
-        before, end = sum(self.process.cpu_times()[:2]), time.monotonic() + seconds
-        while time.monotonic() < end:
-            self.read(end - time.monotonic())
-        return (sum(self.process.cpu_times()[:2]) - before) / seconds
-
-
-@contextmanager
-def session(code, home):
-    screen, terminal = pty.openpty()
-    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
-    variables = os.environ | {"ASSAY_HOME": str(home.path), "TERM": "xterm-256color"}
-    # An installed program starts from bytecode.
-    variables.pop("PYTHONDONTWRITEBYTECODE", None)
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-    process = subprocess.Popen([sys.executable, "-P", "-c", code], env=variables, **streams)
-    try:
-        yield Session(process, screen)
-    finally:
-        process.kill()
-        process.wait()
-        os.close(screen)
-        os.close(terminal)
 
 
 @contextmanager
@@ -97,12 +44,13 @@ def add_finished_runs(store, count):
 def first_frame(store):
     starts = {"bare": (BARE, "first-frame"), "tasks": (COMMAND, "cite-graph")}
     starts["runs"] = (RUNS_TAB, "r100000")
-    times = {name: [] for name in starts}
+    times = defaultdict(list)
     for _ in range(REPEATS):
         for name, (code, text) in starts.items():
             with session(code, store.home) as app:
-                times[name].append(app.until(text))
-    return {f"first frame, {name} (s)": statistics.median(taken) for name, taken in times.items()}
+                times[f"first frame, {name} (s)"].append(app.until(text))
+                times[f"first frame, {name} (CPU s)"].append(app.cpu_seconds())
+    return {name: statistics.median(taken) for name, taken in times.items()}
 
 
 def idle(store):
@@ -181,6 +129,7 @@ def measure():
         yield live_runs(store)
     yield long_log(1000)
     yield long_log(1_000_000)
+    yield {"load average": os.getloadavg()[0]}
 
 
 if __name__ == "__main__":

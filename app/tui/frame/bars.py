@@ -4,9 +4,14 @@ from collections.abc import Callable, Sequence
 
 from textual.widgets import Input
 
+from app.tui.frame.jobs import Job
 from app.tui.frame.keys import Offer
 from app.tui.widgets.line import Line, Span, apart, joined, width_of
 from app.tui.widgets.pane import Canvas, Text
+from runner.store.monitor import Totals
+from tasks.units import show_duration
+
+TABS = ("tasks", "runs", "hosts", "review", "results")
 
 
 class Bar(Canvas):
@@ -33,6 +38,31 @@ class TextField(Input):
         super().__init__(value, placeholder=hint, compact=True, select_on_focus=False)
         self.cursor_blink = False
         self.cursor_position = len(value)
+
+
+def tab_strip(current: str, totals: Totals) -> Line:
+    strip: list[Span] = []
+    for number, name in enumerate(TABS, 1):
+        waiting = totals.to_review if name == "review" else 0
+        label = f"{number} {name.title()}" + (f" ({waiting:,})" if waiting else "")
+        if name == current:
+            strip.append((f"[{label}]", "key"))
+        else:
+            strip.append((f" {label} ", "warn" if waiting else ""))
+    return strip
+
+
+def summary(totals: Totals) -> list[Line]:
+    return [
+        [(f"{totals.live:,} live", "live" if totals.live else "dim")],
+        f"{totals.queued:,} queued" if totals.queued else "",
+        f"GPUs {totals.busy_gpus}/{totals.gpus} busy" if totals.gpus else "",
+    ]
+
+
+def progress_line(job: Job) -> Line:
+    title: Line = [(f"◐ {job.title}", "live")]
+    return joined([title, show_duration(job.seconds), job.message, [("ctrl+x cancels", "dim")]])
 
 
 def key_hints(offers: Sequence[Offer], width: int, helped: bool = True) -> Line:

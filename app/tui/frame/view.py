@@ -11,7 +11,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widget import Widget
 
-from app.tui.frame.bars import Bar, Status, TextField, key_hints
+from app.tui.frame.bars import Bar, Status, TextField, key_hints, summary, tab_strip
 from app.tui.frame.jobs import Job, Progress
 from app.tui.frame.keys import offers
 from app.tui.widgets.line import Line, Span, apart, joined, spans, width_of
@@ -105,11 +105,11 @@ class View(Surface):
 
     def trail(self) -> Line:
         """Where the user is, for a view that is not a tab: `Runs > r41`."""
-        return self.assay.tab_strip(self.TAB)
+        return tab_strip(self.TAB, self.assay.totals)
 
     def corner(self) -> list[Line]:
         """Facts for the header's right end. The last go first where room is short."""
-        return self.assay.summary()
+        return summary(self.assay.totals)
 
     def compose(self) -> ComposeResult:
         yield Bar(self._header, id="header")

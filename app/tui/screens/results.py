@@ -19,9 +19,10 @@ from audit.reports.method import METHOD
 from audit.reports.tables import text_tables
 from audit.stats.comparison import compare
 from audit.stats.outcome import KEYS, Outcome
-from audit.stats.results import Results, parse_keys, tabulate
+from audit.stats.results import Results, parse_keys
 from audit.stats.summary import Summary
-from runner.store import Store, monitor, outcomes, runs
+from runner.control import publishing
+from runner.store import Store, monitor, runs
 from tasks.errors import BadInput
 
 Group = tuple[str | None, ...]
@@ -56,7 +57,8 @@ class ResultsView(ListView):
 
     def _tabulate(self, by: tuple[str, ...]) -> Results:
         with Store(self._home) as store:
-            return tabulate(outcomes.load(store), by)
+            published = publishing.live(store, by)
+        return replace(published.results, notes=published.notes)
 
     def reload(self) -> None:
         found = self._tabulating.get(self._by, monitor.version(self.store))
@@ -68,7 +70,9 @@ class ResultsView(ListView):
         self.table.columns = result_columns.of_groups(self._by, rows)
         provisional = "provisional" if any(row.caveats.provisional for row in rows) else ""
         source = Listed(rows, key=_group) if found else None
-        self.show_rows(source, f"By {', '.join(self._by)}", "95% intervals", provisional)
+        uncounted = sum(row.caveats.left_out + row.caveats.unfinished for row in rows)
+        facts = ["95% intervals", provisional, f"{uncounted:,} not counted" if uncounted else ""]
+        self.show_rows(source, f"By {', '.join(self._by)}", *facts)
 
     def describe(self) -> None:
         row, results = self.table.selected, self._results
@@ -136,9 +140,21 @@ class ResultsView(ListView):
         write = partial(_export, self._by)
         await self.assay.open(SlowForm("Export every row", fields, write, self.assay.say))
 
+    async def do_freeze(self) -> None:
+        fields = [Field("name", "Name", hint="f1, f2 and so on")]
+        freeze = partial(_freeze, self._by)
+        await self.assay.open(SlowForm("Freeze every row", fields, freeze, self.assay.say))
+
+
+def _freeze(by: tuple[str, ...], store: Store, values: dict[str, str]) -> str:
+    from runner.control.freezing import freeze
+
+    name = freeze(store, values["name"] or None, by, {}).name
+    return f"Frozen as {name}. `assay results --frozen {name}` shows it again."
+
 
 def _export(by: tuple[str, ...], store: Store, values: dict[str, str]) -> str:
-    from runner.control import publishing, reporting
+    from runner.control import reporting
 
     file = Path(values["file"] or "results.html").expanduser()
     if file.exists():

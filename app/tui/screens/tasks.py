@@ -6,22 +6,18 @@ from pathlib import Path
 from textual.widget import Widget
 
 from app.text import figure
-from app.tui.frame.dialogs import Confirm, Field, Notice, SlowForm
+from app.tui.frame.dialogs import Confirm, Field, Form, Notice, SlowForm
 from app.tui.frame.jobs import Job, Progress
 from app.tui.frame.lists import ListView, matches
 from app.tui.screens import cells
-from app.tui.widgets.line import Line, fit, joined, paragraphs, text_of
+from app.tui.screens.task_cells import facts, reproduced, title
+from app.tui.widgets.line import Line, paragraphs, text_of
 from app.tui.widgets.pane import Text
 from app.tui.widgets.table import Column, Listed, Table
 from curation.shelf import Shelved, has_draft, instructions, shelf
 from runner.store import Store
 from runner.store.tasks import TaskRecord
 from tasks.errors import BadInput
-
-_KINDS = {
-    "check": "Pass or fail, from validators that the agent never sees",
-    "rubric": "Replicate a paper; a judge model grades a rubric",
-}
 
 
 class TasksView(ListView):
@@ -43,7 +39,7 @@ class TasksView(ListView):
             Column("STATE", self._state),
             Column("METRIC", lambda it: cells.metric(it.task.metric, it.task.direction), drop=1),
             Column("PAPER", lambda it: figure(it.task.published), right=True, drop=2),
-            Column("REPRODUCED", lambda it: _reproduced(it.task), right=True, drop=1),
+            Column("REPRODUCED", lambda it: reproduced(it.task), right=True, drop=1),
             Column("RUNS", lambda it: f"{it.runs:,}" if it.runs else "-", right=True, drop=3),
         ]
         self.table: Table[Shelved] = Table(columns, moved=self.describe)
@@ -64,8 +60,8 @@ class TasksView(ListView):
 
     def describe(self) -> None:
         entry = self.table.selected
-        self._detail.set_heading(_title(entry.task) if entry else "")
-        self._detail.show(_facts(entry) if entry else [])
+        self._detail.set_heading(title(entry.task) if entry else "")
+        self._detail.show(facts(entry) if entry else [])
 
     def _state(self, entry: Shelved) -> Line:
         task = entry.task
@@ -89,7 +85,7 @@ class TasksView(ListView):
             await self.do_edit()
             return
         text = paragraphs(instructions(self.store.home, self.table.chosen))
-        heading = f"{_title(self.table.chosen.task)}: what the agent is told"
+        heading = f"{title(self.table.chosen.task)}: what the agent is told"
         await self.assay.open(Notice(heading, text))
 
     async def do_new_task(self) -> None:
@@ -167,6 +163,24 @@ class TasksView(ListView):
 
         await self.assay.open(start_form(self.assay, self.table.chosen.task.name))
 
+    def needs_stored(self) -> str | None:
+        entry = self.table.selected
+        return None if entry and entry.origin == "store" else "Only a stored task has results."
+
+    async def do_withdraw(self) -> None:
+        from runner.control.withdrawing import restore, withdraw
+
+        task = self.table.chosen.task
+        act, verb = (restore, "Put back") if task.withdrawn else (withdraw, "Withdraw")
+        await self.assay.open(
+            Form(
+                f"{verb} {task.name}",
+                [Field("reason", "Reason")],
+                lambda values: act(self.store, task.name, values["reason"]),
+                "A withdrawn task counts for no agent. The reason is kept with the results.",
+            )
+        )
+
     async def do_add_task(self) -> None:
         fields = [Field("folder", "Folder", hint="The one that holds task.toml")]
         await self.assay.open(SlowForm("Add a task folder", fields, _add, self._added))
@@ -175,7 +189,7 @@ class TasksView(ListView):
         self.words = ""
         self.table.selected = Shelved("store", task)
         step = "" if task.state == "verified" else " Press v to verify it."
-        self.assay.say(f"Added {_title(task)}.{step}", "good")
+        self.assay.say(f"Added {title(task)}.{step}", "good")
 
 
 def _add(store: Store, values: dict[str, str]) -> TaskRecord:
@@ -184,34 +198,3 @@ def _add(store: Store, values: dict[str, str]) -> TaskRecord:
     if not values["folder"]:
         raise BadInput("Type the path of the task's folder.")
     return add_folder(store, Path(values["folder"]).expanduser())
-
-
-def _title(task: TaskRecord) -> str:
-    return f"{task.name} v{task.version}" if task.version else task.name
-
-
-def _reproduced(task: TaskRecord) -> str:
-    return "-" if task.baseline is None else f"{figure(task.baseline)} ± {figure(task.spread)}"
-
-
-def _facts(entry: Shelved) -> list[Line]:
-    task = entry.task
-    claim = "" if task.published is None else f"{task.metric} {figure(task.published)}"
-    allowed = "" if task.tolerance is None else f"{task.tolerance:.1%} allowed"
-    validation = task.validation_baseline
-    baseline = [
-        f"{len(task.scores)} seeds: {', '.join(map(figure, task.scores))}" if task.scores else "",
-        "" if validation is None else f"{figure(validation)} on validation data",
-    ]
-    fetches = "Press v to add it, check that it works, and seal it."
-    facts: dict[str, Line] = {
-        "Kind": _KINDS.get(task.kind, ""),
-        "Claim": joined([claim, allowed]),
-        "Baseline": joined(baseline),
-        "Content": task.hash[:16],
-        "Accepted": task.accepted or "",
-        "Withdrawn": task.withdrawn or "",
-        "Problem": [(task.reason, "bad")] if task.reason else "",
-        "Next": fetches if entry.origin == "built in" else " ".join(entry.lacks),
-    }
-    return [joined([fit([(name, "dim")], 10), fact], "") for name, fact in facts.items() if fact]

@@ -5,12 +5,13 @@ import threading
 import pytest
 
 from app.tui import open_app
-from app.tui.application import TABS
+from app.tui.frame.bars import TABS
 from app.tui.screens.runs import RunsView
 from audit import events as e
 from runner.store import hosts, runs
 from tasks.errors import BadInput, InfrastructureError
 from tests.rigs import lab
+from tests.rigs.pseudo_terminal import COMMAND, session
 from tests.rigs.terminal import terminal
 
 SIZES = [(80, 24), (100, 30)]
@@ -188,3 +189,12 @@ async def test_a_fault_in_an_action_is_logged_and_the_app_goes_on(full_store, ho
 def test_without_a_terminal_the_app_points_to_the_commands():
     with pytest.raises(BadInput, match="needs a terminal"):
         open_app()
+
+
+def test_the_command_opens_on_a_real_terminal_without_heavy_libraries(full_store, home):
+    heavy = "{'pydantic', 'numpy', 'sqlite_utils'}"
+    report = f"import atexit, sys; atexit.register(lambda: print({heavy} & set(sys.modules)))"
+    with session(f"{report}; {COMMAND}", home) as app:
+        app.until("cite-graph")
+        app.until("set()", keys="q")
+        assert app.process.wait() == 0

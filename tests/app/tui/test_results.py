@@ -5,7 +5,7 @@ import pytest
 
 from runner.control import reviewing
 from runner.store import runs
-from tests.rigs import lab
+from tests.rigs import lab, tiny
 from tests.rigs.terminal import terminal
 
 
@@ -78,3 +78,16 @@ async def test_an_export_holds_the_rows_and_overwrites_nothing(study, tmp_path):
         await screen.press("e", *str(file), "enter")
         await screen.sees("✗", "Export every row")
     assert [row["successes"] for row in json.loads(file.read_text())] == [8, 24]
+
+
+async def test_a_withdrawn_task_leaves_the_results_but_not_a_frozen_table(study):
+    async with terminal("results", (120, 30)) as screen:
+        await screen.sees("24/32")
+        await screen.press("F", "enter")
+        await screen.sees("Frozen as f1.")
+        await screen.press("1", "w", *"its labels leak", "enter")
+        await screen.sees("✗ withdrawn")
+        await screen.press("5")
+        await screen.sees("21/28", "its labels leak")
+    frozen = tiny.assay("results", "--frozen", "f1", "--json")
+    assert [row["successes"] for row in frozen] == [8, 24]

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 from curation.draft import Draft
 from runner.store import runs, tasks
 from tests.rigs import tiny
@@ -19,6 +21,10 @@ async def test_from_a_folder_to_a_stopped_and_flagged_run_by_keys_alone(store, t
         await screen.sees("Queued r4.", "> r4")
         await screen.press("enter")
         await screen.sees("waiting-42", "● working", "best 0.95", "changed notes.txt", "+x")
+        # There is no terminal to hand over, so the shell reads no command and leaves.
+        screen.app.suspend = nullcontext
+        await screen.press("S", "y")
+        await screen.sees("The shell ended with status 0.", "A person opened a shell")
         await screen.press("x")
         await screen.sees("Stop r4, command on tiny?")
         await screen.press("y")
@@ -70,3 +76,11 @@ async def test_a_draft_is_listed_opened_and_discarded(store, home):
         await screen.press("n")
         await screen.sees("Tasks > new task")
     assert Draft.all(home) == []
+
+
+async def test_a_broken_draft_is_named_and_the_other_tabs_still_work(full_store, home):
+    Draft.create(home, "torn").record_file.write_text("{")
+    async with terminal(size=(200, 24)) as screen:
+        await screen.sees("torn.json")
+        await screen.press("2")
+        await screen.sees("> r5")
