@@ -63,7 +63,7 @@ _HIGHER = _words(
     r"|dice|ndcg(?:@\d+)?|mrr|hits?@?\d+|pass@\d+|exact match|log[ -]likelihoods?|elbo|purity"
     r"|success rates?|win rates?|rewards?|returns?|spearman|pearson|correlation|kappa|c-index"
     r"|rank-\d|inception score|g-?mean|r-squared|percentage correct|map@?\d+|kendall)"
-    r"|m?AP\d*|NMI|ARI|MCC|EM|LL|DSC|[LU]AS|OA|R\^?[2²]|(?:HR|[RPH])@\d+"
+    r"|m?AP\d*|NMI|ARI|MCC|EM|LL|DSC|[LU]AS|OA|R\^?[2²]|(?:HR|[RPHN])@\d+"
 )
 _COST = re.compile(
     r"(?i)param|flops?|\bmacs?\b|time\b|latency|memory|\bfps\b|speed|\bsize\b|#|epochs?\b|\byear\b"

@@ -12,6 +12,7 @@ _FIGURE = re.compile(rf"[~≈<>]?[-+]?{NUMBER}(?:%|[kKMBG])?{_MARKS}*(?:[±(].*)
 _MISSING = re.compile(r"(?i)-+|[*/×?]|n\.?/?[ar]\.?|oo[mt]|nan|fail(?:ed)?")
 _ASIDE = re.compile(rf"\(?[±↑↓].*|\([-+]?{NUMBER}%?[↑↓]?\)|%|[†‡§•◦]+|[(\[][-.\d]+,.*")
 _LABEL_AND_FIGURES = r"(.*[)\]]|[A-Z][a-z]{2,}|.*[A-Za-z](?=\d+\.\d+(?:±|\.\d+\.)))(\d+\.\d[\d.±]*)"
+_TOO_EXACT_FOR_A_NAME = re.compile(r"\d\d\.\d|\.\d\d|±")
 _DECIMAL = re.compile(r"\d\.\d")
 
 
@@ -91,7 +92,8 @@ def _join_text(cells: list[Cell]) -> list[Cell]:
         after_text = bool(joined) and not joined[-1].holds_place and not cell.apart
         before_text = after is not None and not after.holds_place and not after.apart
         rest_apart = spaced and (after is None or after.apart)
-        if (before_text and (cell.text != "/" or after_text)) or (after_text and rest_apart):
+        ends_name = after_text and rest_apart and not _TOO_EXACT_FOR_A_NAME.search(cell.text)
+        if ends_name or (before_text and (cell.text != "/" or after_text)):
             cell.figure, cell.missing = None, False
         if cell.text == "/" and not cell.apart and joined and joined[-1].holds_place:
             continue

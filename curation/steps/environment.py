@@ -8,7 +8,7 @@ from curation.environment import faults, pins
 from curation.environment.code import outside_imports, python_files
 from curation.environment.routes import Inferred, Route, RouteName, infer
 from curation.source.checkout import files_in
-from curation.trial import Trial, draft_task, trial
+from curation.trial import Trial, draft_task, sandbox_name, trial
 from runner.sandbox import environments
 from tasks.errors import AssayError, BadInput
 
@@ -60,12 +60,12 @@ def build(draft: Draft, route: Route, log: Log, *, mend: bool = False) -> None:
     before = draft.config().get("environment", {})
     draft.configure(environment={"python": route.python, "pip": route.pip})
     try:
-        draft_task(draft)
+        in_image = sandbox_name(draft_task(draft)) == "docker"
     except BadInput:
         draft.configure(environment={key: before.get(key) for key in ("python", "pip")})
         raise
     log("Resolving versions")
-    exact = pins.resolve(route.pip, route.python)
+    exact = None if in_image else pins.resolve(route.pip, route.python)
     draft.configure(environment={"pip": exact or route.pip})
     draft.note("environment", wanted=route.pip, pins=exact or route.pip)
     try:
@@ -78,6 +78,9 @@ def build(draft: Draft, route: Route, log: Log, *, mend: bool = False) -> None:
         why = " ".join(causes) or str(error).partition("\n")[0]
         draft.finish("environment", "The build failed", {"problems": []}, status="failed", why=why)
         raise type(error)("\n".join([str(error), *causes])) from None
+    if in_image:  # the image's own packages are not for pip to install again
+        asked = set(map(pins.name_of, route.pip))
+        installed = [pin for pin in installed if pins.name_of(pin) in asked]
     exact = exact or pins.portable(installed, route.pip)
     draft.configure(environment={"pip": exact})
     python = f"Python {route.python}" if route.python else "today's Python"

@@ -107,6 +107,11 @@ def _add_one(
         raise BadInput(f"{path} is a task folder already. Use `assay task add`.")
     elif path and path.is_dir():
         _add_repository(draft, str(path), commit, facts, log)
+    elif path and path.suffix.lower() in (".zip", ".tar", ".gz", ".tgz"):
+        raise BadInput(
+            f"{path} cannot start a draft. Unpack a repository first. `assay task import` reads "
+            "only the archives that `assay task export` writes."
+        )
     elif path:
         _add_pdf(draft, path, facts)
     else:

@@ -112,6 +112,14 @@ def test_tables_typed_as_text(offers, caption, lines):
     assert len(found) == 4 and all(method for method, *_ in found)
 
 
+def test_a_long_name_may_touch_its_first_figure_and_hold_a_number(offers):
+    rows = [["Method", "SVHN", "Cora"], ["Deep Leaf Sorter", "29.40", "37.32"]]
+    rows += [["Net 2.0", "32.16", "41.09"], ["Ours", "33.10", "44.37"]]
+    found = offers("Table 1: Accuracy.", *columns(*rows, step=78))
+    assert ("Deep Leaf Sorter", "SVHN", "accuracy", 29.4) in found
+    assert ("Net 2.0", "SVHN", "accuracy", 32.16) in found
+
+
 def test_sizes_and_statistics_are_not_results(offers):
     found = offers(
         "Table 1: Statistics of the data.",

@@ -75,12 +75,13 @@ def test_repairs_move_to_another_commit_or_are_kept_aside(home, tmp_path, newer,
         ("{}/leaves", {"commit": "abc123"}, "has no commit abc123"),
         ("{}/leaves", {"commit": "--all"}, "is not a commit"),
         ("{}/leaves/a.py", {}, "is not a PDF"),
+        ("{}/leaves/a.zip", {}, "Unpack a repository first"),
         ("catalog:7", {}, "has no row"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_a_bad_source_leaves_no_draft(home, tmp_path, given, more, message):
-    commit(tmp_path / "leaves", {"a.py": "1"})
+    commit(tmp_path / "leaves", {"a.py": "1", "a.zip": "PK"})
     with pytest.raises(BadInput, match=message):
         source.start(home, given.format(tmp_path), quiet, **more)
     assert list(home.drafts.glob("*")) == []
