@@ -17,6 +17,7 @@ from curation.scan.values import (
     combine,
     is_empty,
     is_numeric,
+    is_sentence,
     keys_of,
     look_up,
 )
@@ -62,6 +63,8 @@ class Joiner:
         width = len(sheet.columns)
         named = [i for i, name in enumerate(sheet.names) if plain_name(name).endswith("id")]
         for index in dict.fromkeys([*named, *(range(width) if width <= 12 else (0, 1, width - 1))]):
+            if is_sentence(str(sheet.columns[index][-1])):
+                continue
             keys = keys_of(sheet.columns[index])
             for ids in self._hidden.id_keys:
                 places = look_up(ids, keys)
@@ -86,7 +89,8 @@ class Joiner:
             yield [(name, offset + index) for index, name in enumerate(self._columns)]
         if 0 < len(named) < len(self._columns) and sheet.is_named:
             yield named
-        if anchored := self._by_values(sheet):
+        is_covered = len(self._columns) == 1 and 0 <= spare <= _MAX_EXTRA_COLUMNS
+        if not is_covered and (anchored := self._by_values(sheet)):
             yield anchored
 
     @cached_property
@@ -209,8 +213,6 @@ class Joiner:
             spare = len(names) - len(self._columns)
             guesses = range(place, place + spare + 1) if self.fits_width(len(names)) else ()
             named = [plain.index(plain_name(anchor))] if plain_name(anchor) in plain else []
-            if not is_numeric(self._columns[anchor]) and (named or guesses):
-                return None
             for index in named or guesses:
                 probes[index] = probes.get(index, []) + _spellings(self._columns[anchor])
         return probes
@@ -220,6 +222,8 @@ class Joiner:
 
 
 def _spellings(numbers: Values) -> list[str]:
+    if not is_numeric(numbers):
+        return list(numbers)
     shortest = [str(number) for number in np.unique(numbers[np.isfinite(numbers)])]
     places = max((len(text.partition(".")[2]) for text in shortest), default=0)
     padded = [f"{float(text):.{places}f}" for text in shortest]

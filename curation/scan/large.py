@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import IO, Any
@@ -15,9 +15,9 @@ from curation.scan.sheets import MIN_ROWS, Sheet, Sieve, sheet_of_array, sheet_o
 from curation.scan.text import has_header
 from curation.scan.values import Indices, Values, column_of, is_numeric
 
-BLOCK = 8 * 2**20
+BLOCK = 4 * 2**20
 MAX_KEPT_BYTES = 64 * 2**20
-MAX_VECTOR = 1_000_000
+MAX_VECTOR = 500_000
 _TEXT_CELL_BYTES = 100
 
 
@@ -48,10 +48,7 @@ class Gatherer:
         else:
             self._first = None
         if rows is None and self.wants_edges:
-            width = len(block.columns)
-            edges = range(width) if width <= 12 else (0, 1, width - 2, width - 1)
-            self._edge_names = [block.names[index] for index in edges]
-            self._edges.append([_light(block.columns[index]) for index in edges])
+            self.add_edges(block.names, block.columns.__getitem__)
         keep = self._sieve.keep(block)
         if len(keep) and not self.is_full:
             columns = [column[keep] for column in block.columns]
@@ -61,6 +58,12 @@ class Gatherer:
                 c.nbytes if is_numeric(c) else _TEXT_CELL_BYTES * len(c) for c in columns
             )
         self.total += len(block) if count is None else count
+
+    def add_edges(self, names: list[str], column: Callable[[int], Values]) -> None:
+        width = len(names)
+        edges = range(width) if width <= 12 else (0, 1, width - 2, width - 1)
+        self._edge_names = [names[index] for index in edges]
+        self._edges.append([_light(column(index)) for index in edges])
 
     def sheets(self) -> Iterator[Sheet]:
         if self._first and len(self._first) == self.total:
@@ -173,9 +176,11 @@ def read_delimited(
     for block in _blocks(stream, quoted=separator != "\t"):
         if into.is_full:
             return
-        if probes is None or into.wants_edges:
+        if probes is None:
             into.add(_sheet_of_arrow(parse(block, [], []), names, named))
             continue
+        if into.wants_edges:
+            _add_edges(parse(block, [], []), names, into)
         hits = _probe(parse(block, list(sets), list(sets)), sets)
         _add_hits(hits, lambda block=block: parse(block, [], []), names, named, into)
 
@@ -191,6 +196,20 @@ def _probe(table: Any, sets: dict[str, Any]) -> np.ndarray:
     for name, cells in sets.items():
         hits |= pyarrow.compute.is_in(table[name], value_set=cells).to_numpy(zero_copy_only=False)
     return hits
+
+
+def _add_edges(table: Any, names: list[str], into: Gatherer) -> None:
+    def column(index: int) -> Values:
+        cells = table.column(index)
+        if _holds_numbers(cells):
+            return np.asarray(cells.to_numpy())
+        if "string" not in str(cells.type)[:12] or len(cells[:2000].unique()) > 1000:
+            return np.zeros(0)
+        encoded = cells.fill_null("").combine_chunks().dictionary_encode()
+        values: Values = column_of(encoded.dictionary.to_pylist())[encoded.indices.to_numpy()]
+        return values
+
+    into.add_edges(names, column)
 
 
 def _add_hits(hits: np.ndarray, whole: Any, names: list[str], named: bool, into: Gatherer) -> None:
@@ -240,9 +259,11 @@ def _add_arrow(table: Any, into: Gatherer, sieve: Sieve) -> None:
 
     names = table.column_names
     probes = sieve.probes(names)
-    if probes is None or into.wants_edges:
+    if probes is None or (into.total == 0 and table.nbytes < BLOCK / 2):
         into.add(_sheet_of_arrow(table, names, True))
         return
+    if into.wants_edges:
+        _add_edges(table, names, into)
     hits = np.zeros(table.num_rows, dtype=bool)
     for index, cells in probes.items():
         column = table.column(index)

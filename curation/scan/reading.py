@@ -180,6 +180,7 @@ class _Reader:
             self._text(blob.place, start)
             large.read_json_lines(blob.stream(), into, to)
         elif separator and not is_json:
+            self._text(blob.place, start[: len(start) // 4].rpartition("\n")[0])
             large.read_delimited(blob.stream(), lines, separator, into, to)
         else:
             stream = blob.stream()

@@ -19,6 +19,7 @@ _SMALL_NUMBERS = re.compile(r"\A\s*(?:[0-9]{1,3}[ ,;\t]+){20,}[0-9]{1,3}\s*\Z")
 _DIGITS = re.compile(r"(?<![\w.])[0-9]{40,}(?![\w.])")
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])(?:H4sI|UEsDB|k05VTVBZ|gA[JMSW]|eJ|eN)[A-Za-z0-9+/]{60,}")
 _SAMPLE = 60
+_MIN_CORPUS = 30
 
 
 def as_text(data: bytes) -> str | None:
@@ -95,10 +96,11 @@ def sheets_in_text(text: str, known_names: set[str], with_lines: bool) -> Iterat
         lines = [re.sub(r"(?<=\d):(?=[^,:]+$)", ",", line) for line in lines]
     if len(lines) < MIN_ROWS:
         return
+    with_lines = with_lines and len(lines) >= _MIN_CORPUS
     separator = separator_of(lines)
     if separator:
         yield from _table(_cells(lines, separator), known_names)
-    if not separator and (with_lines or max(map(len, lines)) < 100):
+    if not separator and (with_lines or (len(lines) >= 6 and max(map(len, lines)) < 60)):
         yield from _table([[line] for line in lines], known_names)
     elif with_lines:
         yield sheet_of_rows([[line] for line in lines])

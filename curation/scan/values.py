@@ -15,10 +15,23 @@ Values = NDArray[Any]
 Keys = NDArray[np.int64]
 Indices = NDArray[np.intp]
 
-_FILE_NAME = re.compile(
-    r"(?:.*[/\\])?([^/\\]+)\.(?:jpe?g|png|gif|bmp|tiff?|webp|wav|flac|mp[34]|ogg|np[yz]|txt|json"
-    r"|xml|dcm|zip|tar|pt|csv|bin|dat|p[bgp]m)"
-)
+_EXTENSIONS = {
+    "jpg",
+    "jpeg",
+    "png",
+    "gif",
+    "bmp",
+    "tif",
+    "tiff",
+    "webp",
+    "pgm",
+    "ppm",
+    "dcm",
+    "wav",
+}
+_EXTENSIONS |= {"flac", "mp3", "mp4", "ogg", "npy", "npz", "txt", "json", "xml", "zip", "tar", "pt"}
+_EXTENSIONS |= {"csv", "bin", "dat"}
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _TRUTH = {"true": 1.0, "false": 0.0}
 _MIX = np.int64(0x2545F4914F6CDD1D)
 
@@ -34,7 +47,7 @@ def column_of(cells: Sequence[Any]) -> Values:
     read: dict[str, float] = {}
     for text in texts:
         if text not in read:
-            number = np.nan if is_missing(text) else number_in(text)
+            number = _number_of(text)
             if number is None:
                 return np.array(texts, dtype=object)
             read[text] = number
@@ -48,6 +61,10 @@ def _text(cell: object) -> str:
         cell = cell.decode("utf-8", "replace")
     text = "" if cell is None else str(cell).strip()
     return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def _number_of(text: str) -> float | None:
+    return np.nan if is_missing(text) else number_in(text)
 
 
 def number_in(text: str) -> float | None:
@@ -78,7 +95,7 @@ def keys_of(values: Values, keep_case: bool = False) -> Keys:
         return _number_keys(values)
     distinct = list(dict.fromkeys(values))
     cores = [_core(text if keep_case else text.lower()) for text in distinct]
-    numbers = [np.nan if is_missing(core) else number_in(core) for core in cores]
+    numbers = [_number_of(core) if len(core) < 32 else None for core in cores]
     number_keys = _number_keys(np.array([number or 0.0 for number in numbers])).tolist()
     known = {
         text: hash(core) if number is None else key
@@ -87,16 +104,19 @@ def keys_of(values: Values, keep_case: bool = False) -> Keys:
     return np.fromiter(map(known.__getitem__, values), np.int64, len(values))
 
 
+def is_sentence(text: str) -> bool:
+    return text.count(" ") >= 3
+
+
 def _core(text: str) -> str:
-    if text.count(" ") >= 3:  # a sentence, which cleaning and encodings leave recognisable
-        return re.sub(r"[^a-z0-9]+", "", text.lower()) if _mostly_ascii(text) else text
-    if "." in text and (name := _FILE_NAME.fullmatch(text)):
-        return name[1]
+    if is_sentence(text):  # Cleaning and a wrong encoding leave its ASCII letters as they were.
+        plain = text.encode("ascii", "ignore")
+        is_latin = len(plain) > 0.8 * len(text)
+        return plain.lower().translate(None, _PUNCTUATION).decode() if is_latin else text
+    stem, _, extension = text.rpartition(".")
+    if stem and extension.lower() in _EXTENSIONS:
+        return stem.replace("\\", "/").rpartition("/")[2]
     return text
-
-
-def _mostly_ascii(text: str) -> bool:
-    return text.isascii() or len(text.encode("ascii", "ignore")) > 0.8 * len(text)
 
 
 def _number_keys(values: Values) -> Keys:
