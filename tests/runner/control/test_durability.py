@@ -1,6 +1,7 @@
 """Kills and damage. Every process killed here belongs to the test's own store."""
 
 import random
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,10 +10,10 @@ import psutil
 import pytest
 
 from audit.events import StageStarted, Started
-from runner.control import client, queueing, retrying
+from runner.control import alerts, client, hosting, queueing, retrying, stopping
 from runner.control.auditing import audit_run
 from runner.control.integrity import journal_fault
-from runner.store import events, runs
+from runner.store import Store, events, runs
 from tasks.errors import BadInput
 from tests.rigs.tiny import (
     BETTER,
@@ -20,6 +21,7 @@ from tests.rigs.tiny import (
     assay,
     own_processes,
     run,
+    sealed_task,
     start,
     until,
     until_logged,
@@ -141,3 +143,47 @@ def test_random_kills_lose_no_run_and_count_none_twice(store, tiny, kills):
     assert sum(chain[-1].owner == "agent" for chain in chains) > len(chains) / 2
     until(lambda: not own_processes(store.home, WORKER))
     assert list(store.home.path.glob("runs/*/scratch")) == []
+
+
+def test_after_a_restart_a_run_waits_for_its_key_and_says_so(store, tiny, monkeypatch):
+    variables = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
+    hosting.drain(store, "local")
+    with monkeypatch.context() as with_key:
+        for name, value in variables.items():
+            with_key.setenv(name, value)
+        started = start(store, BETTER, model="claude-haiku-5-5")
+    assert "dummy" not in str(own_processes(store.home, SCHEDULER)[0].environ())
+    kill(store.home, SCHEDULER)
+    hosting.drain(store, "local", drained=False)
+    until(lambda: "set ANTHROPIC_API_KEY" in (runs.get(store, started.id).waiting or ""))
+    assert "needs_key" in [alert.event for alert in alerts.current(store)]
+    [done] = assay("runs", "wait", "--json", variables=variables)
+    assert done["score"] == 0.95
+
+
+@pytest.mark.engines
+def test_a_full_disk_stops_the_run_cleanly_and_leaves_the_store_whole(tmp_path, monkeypatch):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=400m", "tmpfs", disk], check=True)
+    try:
+        monkeypatch.setenv("ASSAY_HOME", str(disk / "home"))
+        with Store() as store:
+            sealed_task(store, tmp_path / "task")
+            earlier = run(store, BETTER)
+            started = start(store, "while true; do echo ready; sleep 0.1; done")
+            until_logged(store, started, "ready")
+            subprocess.run(["sh", "-c", "cat /dev/zero > filler"], cwd=disk, capture_output=True)
+            until(lambda: not own_processes(store.home, WORKER))
+            (disk / "filler").unlink()
+            client.wake(store)
+            retry = until(lambda: runs.retry(store, started))
+            stopping.stop(store, retry.id)
+            stopped, _ = client.wait(store, [started])
+            assert stopped.owner == "infrastructure"
+            assert "disk is full" in stopped.reason or "No space" in stopped.reason
+            assert (store.damage(), journal_fault(store, stopped)) == (None, None)
+            assert runs.get(store, earlier.id) == earlier
+            assert run(store, BETTER).score == 0.95
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)

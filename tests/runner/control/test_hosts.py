@@ -11,8 +11,9 @@ import psutil
 import pytest
 
 from audit.events import StageStarted
-from runner.control import client, stopping
+from runner.control import client, evidence, stopping
 from runner.control.integrity import journal_fault
+from runner.control.shell import shell_command
 from runner.store import events, hosts, runs
 from tests.rigs.hosts import ssh_host
 from tests.rigs.tiny import (
@@ -93,6 +94,22 @@ def assert_nothing_left(host):
         p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "613"]
     ]
     assert host.docker is None or host.docker.api.containers(all=True) == []
+
+
+@pytest.mark.parametrize("where", ["local", "ash", "cluster"])
+def test_every_launcher_runs_opens_a_shell_stops_and_collects(store, tiny, request, where):
+    if where != "local":
+        (add_cluster if where == "cluster" else add)(request.getfixturevalue(where))
+    started = start(store, "echo ready; sleep 613", hosts=(where,))
+    until_logged(store, started, "ready")
+    typed = f"{BETTER}; validate; exit\n"
+    subprocess.run(shell_command(store, started.id), input=typed.encode(), timeout=120)
+    until(lambda: runs.get(store, started.id).best_validation)
+    stopping.stop(store, started.id)
+    [done] = client.wait(store, [started])
+    assert (done.owner, done.score, done.touched, done.launches) == ("user", 0.95, True, 1)
+    assert journal_fault(store, done) is None
+    assert (evidence.workspace(store, done) / "model.txt").read_text() == "45\n"
 
 
 def test_adding_a_host_checks_it_and_never_trusts_an_unknown_key(store, ash):
