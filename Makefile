@@ -5,7 +5,7 @@ export UV_NATIVE_TLS ?= 1
 # Every command and test starts several Pythons, which are slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint test-engines lock
+.PHONY: demo install test lint test-engines lock reference
 
 demo: install
 	$(BIN)/assay demo
@@ -28,6 +28,9 @@ lint: install
 
 test-engines: install
 	$(BIN)/pytest -q -m engines
+
+reference: install
+	$(BIN)/python -m tests.rigs.reference > docs/commands.md
 
 lock:
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \

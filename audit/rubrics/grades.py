@@ -1,6 +1,5 @@
 """A graded tree on disk. Overrulings are appended to a file beside it, and never alter it."""
 
-import getpass
 import json
 import os
 import time
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from audit.people import login_name
 from audit.rubrics.totals import rolled_up
 from audit.rubrics.tree import Node, load_rubric
 from tasks.errors import BadInput
@@ -66,7 +66,7 @@ def overrule(file: Path, leaf: str, passed: bool, note: str, who: str | None = N
         leaf=leaf if leaf in names else names[0],
         passed=passed,
         note=note,
-        who=who or getpass.getuser(),
+        who=who or login_name(),
         time=time.time(),
     )
     with _log_of(file).open("a", encoding="utf-8") as log:

@@ -1,11 +1,11 @@
 """The reviewer's desk: the queue, and the decisions that results follow at once."""
 
-import getpass
 import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from audit.people import login_name
 from runner.store import Store, decisions, flags, runs
 from runner.store.decisions import Action, Decision
 from runner.store.flags import FlagRecord
@@ -21,7 +21,7 @@ class Case:
 
 
 def reviewer() -> str:
-    return os.environ.get("ASSAY_REVIEWER") or getpass.getuser()
+    return os.environ.get("ASSAY_REVIEWER") or login_name()
 
 
 def queue(store: Store, text: str = "", offset: int = 0, limit: int = -1) -> list[Case]:

@@ -1,7 +1,6 @@
 """A person's shell in a live sandbox. The run is marked as touched before the shell can open."""
 
-import getpass
-
+from audit.people import login_name
 from runner.control import launchers
 from runner.store import Store, hosts, runs
 from tasks.errors import BadInput
@@ -13,6 +12,6 @@ def shell_command(store: Store, run_id: str) -> list[str]:
     if run.state != "working" or run.started_at is None:
         raise BadInput(f"{run.id} is not at work, so it has no sandbox. Choose a working run.")
     launcher = launchers.for_host(hosts.get(store, str(run.host)), store.home, lambda: None)
-    command = launcher.shell(run, getpass.getuser())
+    command = launcher.shell(run, login_name())
     runs.update(store, run, touched=True)
     return command

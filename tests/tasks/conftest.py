@@ -1,12 +1,11 @@
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-FORMAT_PAGE = Path(__file__).parents[2] / "docs" / "task-format.md"
+from tests.rigs.manual import FORMAT_PAGE, write_example
 
 
 @pytest.fixture
@@ -16,12 +15,7 @@ def format_page():
 
 @pytest.fixture
 def line(tmp_path, format_page):
-    """The example task, copied out of the manual as a reader would."""
-    folder = tmp_path / "line"
-    for name, text in re.findall(r"^`(\S+)`\n\n```\w+\n(.*?)^```", format_page, re.M | re.S):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
+    return write_example(tmp_path / "line")
 
 
 @pytest.fixture

@@ -171,7 +171,7 @@ def test_the_whole_suite_as_an_ordinary_user():
         subprocess.run([system, "-m", "venv", "--without-pip", folder / "venv"], check=True)
         shutil.copytree(Path(sys.prefix, "lib"), folder / "venv/lib", dirs_exist_ok=True)
         shutil.copy(Path(sys.prefix, "bin/uv"), folder / "venv/bin")
-        for part in ("audit", "runner", "tasks", "tests"):
+        for part in ("audit", "curation", "runner", "tasks", "tests"):
             shutil.copytree(SOURCE / part, folder / part)
         shutil.copy(SOURCE / "pyproject.toml", folder)
         subprocess.run(["chown", "-R", "4321:4321", folder], check=True)
