@@ -40,6 +40,9 @@ class Toolkit:
     def use(self, call: ToolCall, room: int) -> Answer:
         """Run and record the call. The answer is cut to `room` characters."""
         bench = self.desk.bench
+        # A command that began now would be killed at once, and could leave a file half written.
+        if spent := bench.budget.exhausted():
+            bench.end(spent)
         bench.check()
         tool = self.parse(call)
         shown = call if isinstance(tool, str) else tool.as_recorded(call)

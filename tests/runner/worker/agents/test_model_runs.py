@@ -48,6 +48,7 @@ def test_a_budget_warns_and_then_stops_a_runaway_agent(store, tiny, limit, reaso
     done, requests = run_with(store, [bash(f"{BETTER}; budget")], "modular", **limit)
     assert (done.owner, done.score, len(requests)) == ("budget", 0.95, 10)
     assert reason in done.reason
+    assert [call.tool for call in recorded(store, done, "tool_call")].count("bash") == 9
     assert (done.tokens, done.cost) == (1200, pytest.approx(1.2))
     assert "980 tokens" in requests[1].last or "$0.98" in requests[1].last
     assert [n for n, request in enumerate(requests) if "[assay]" in request.last] == [7, 9]

@@ -80,7 +80,7 @@ def test_its_steps_are_recorded_once_and_it_goes_on_when_told(store, tiny, agent
 @both_programs
 def test_a_budget_warns_and_then_stops_it(store, tiny, agent):
     def runaway(_):
-        return shell(agent, BETTER)
+        return shell(agent, f"test -e model.txt || {BETTER}")
 
     done, requests = run_with(store, runaway, agent, MODELS[agent], tokens=500)
     assert (done.owner, done.score, done.tokens) == ("budget", 0.95, 600)
