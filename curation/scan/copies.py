@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Literal
 
@@ -13,9 +13,10 @@ import numpy as np
 from curation.scan.agreement import Agreement, r_squared
 from curation.scan.hidden import Hidden
 from curation.scan.joining import Join, Joiner
+from curation.scan.naming import order_signal
 from curation.scan.sequences import Placing, Sequences, read_as_labels
 from curation.scan.sheets import Place, Sheet, plain_name
-from curation.scan.values import Indices, Values, is_numeric
+from curation.scan.values import Indices, Values, is_numeric, look_up
 
 _PREDICTED = re.compile(r"pred|prob|logit|submi|output|result|y_?hat|forecast|oof|answer", re.I)
 _TRAINING = re.compile(r"^val/|^data/(.*[/_.-])?(train|val|dev)", re.IGNORECASE)
@@ -26,7 +27,7 @@ _MAX_JOINS_OF_ONE_LENGTH = 24
 @dataclass(frozen=True)
 class Hit:
     place: Place
-    what: Literal["labels", "predictions", "shared_rows", "inputs"]
+    what: Literal["labels", "predictions", "shared_rows", "inputs", "order"]
     rows: int
     how: str
     row_ids: list[str] = field(default_factory=list)
@@ -82,6 +83,8 @@ class Matcher:
                 self._add_shared(place, sheet, join, "have the same inputs as a row here")
                 return
             self.hits.append(Hit(place, "inputs", len(join.rows), ""))
+        if not place.path.startswith(("data/", "val/", "test/")) and not sheet.tokens:
+            self._judge_order(place, join)
         for index, name, values in candidates:
             if index in join.used or not (hit := self._judge(place, name, join, values)):
                 continue
@@ -92,7 +95,16 @@ class Matcher:
         remembered = self._joins[sheet.total]
         if not sheet.tokens and len(join.rows) >= 10 and len(remembered) < _MAX_JOINS_OF_ONE_LENGTH:
             places = join.places if sheet.positions is None else sheet.positions[join.places]
-            remembered.append((place, Join(join.rows, places, join.by, join.used)))
+            remembered.append((place, replace(join, places=places)))
+
+    def _judge_order(self, place: Place, join: Join) -> None:
+        """The source's own inputs, sorted by class, give the labels without holding one."""
+        inputs = self.hidden.inputs
+        if join.by != "inputs" or self._shape == "stream" or len(join.rows) * 2 < len(inputs.rows):
+            return
+        order = look_up(join.rows, inputs.rows)[np.argsort(join.places)]
+        if signal := order_signal(inputs.labels, order, inputs.columns):
+            self.hits.append(Hit(place, "order", len(join.rows), signal))
 
     def _add_shared(self, place: Place, sheet: Sheet, join: Join, how: str) -> None:
         names = [plain_name(name) for name in sheet.names]
@@ -104,6 +116,9 @@ class Matcher:
     def _judge(self, place: Place, name: str, join: Join, values: Values) -> Hit | None:
         labels, chosen = self.hidden.labels.take(join.rows), values[join.places]
         found, rows = read_as_labels(labels, chosen)
+        is_plain_copy = found.how in ("same", "renamed") and rows * 2 >= len(self.hidden.ids)
+        if join.is_patterned and not is_plain_copy and not _is_label_name(name):
+            return None
         # Names or inputs that match were not searched for, so a small exact copy is convincing.
         is_named = join.by == "inputs" or not is_numeric(labels.values) or _is_label_name(name)
         exact = found.how == "same" and found.share == 1 and is_named

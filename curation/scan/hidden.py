@@ -55,10 +55,14 @@ class Hidden:
     shown: dict[str, Examples] = field(default_factory=dict)
     """Each table that lists the test rows for the agent, in its own order."""
 
+    @property
+    def id_spellings(self) -> list[list[str]]:
+        differ = any(self.source_ids) and self.source_ids != self.ids
+        return [self.ids, self.source_ids] if differ else [self.ids]
+
     @cached_property
     def id_keys(self) -> list[Keys]:
-        spellings = [self.ids, self.source_ids] if any(self.source_ids) else [self.ids]
-        return [keys_of(column_of(ids)) for ids in dict.fromkeys(map(tuple, spellings))]
+        return [keys_of(column_of(ids)) for ids in self.id_spellings]
 
     @cached_property
     def orders(self) -> list[Indices]:

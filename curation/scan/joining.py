@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from curation.scan.hidden import Hidden
+from curation.scan.naming import order_signal
 from curation.scan.sheets import Sheet, plain_name
 from curation.scan.values import (
     Indices,
@@ -20,6 +21,7 @@ from curation.scan.values import (
     is_sentence,
     keys_of,
     look_up,
+    natural_order,
 )
 
 _COINCIDENCE = 0.002
@@ -41,6 +43,8 @@ class Join:
     used: frozenset[int]
     is_whole: bool = False
     """Whether every input column took part."""
+    is_patterned: bool = False
+    """Whether the labels are sorted or cyclic by these ids, so any counter would follow them."""
 
 
 class Joiner:
@@ -66,11 +70,16 @@ class Joiner:
             if is_sentence(str(sheet.columns[index][-1])):
                 continue
             keys = keys_of(sheet.columns[index])
-            for ids in self._hidden.id_keys:
+            for ids, patterned in zip(self._hidden.id_keys, self._patterned, strict=True):
                 places = look_up(ids, keys)
                 rows = np.flatnonzero(places >= 0)
                 if len(rows) and np.isin(keys, ids).sum() <= 4 * len(rows):
-                    yield Join(rows, places[rows], "id", frozenset([index]))
+                    yield Join(rows, places[rows], "id", frozenset([index]), False, patterned)
+
+    @cached_property
+    def _patterned(self) -> list[bool]:
+        orders = map(natural_order, self._hidden.id_spellings)
+        return [order_signal(self._hidden.labels, order, {}) is not None for order in orders]
 
     def _pairings(self, sheet: Sheet) -> Iterator[Pairs]:
         if not self._columns:

@@ -12,7 +12,7 @@ from curation.scan.sheets import Place
 
 _CACHE = re.compile(r"cache|checkpoint|\.pyc$|(^|/)\.?te?mp/", re.IGNORECASE)
 _PREDICTIONS = re.compile(r"pred|submi|output|result", re.IGNORECASE)
-_GRAVITY = {"shared_rows": 3, "labels": 2, "predictions": 1, "inputs": 0}
+_GRAVITY = {"shared_rows": 3, "labels": 2, "predictions": 1, "order": 1, "inputs": 0}
 
 
 def findings_of(search: Search) -> Iterator[tuple[Level, Finding]]:
@@ -48,6 +48,9 @@ def _describe(hit: Hit, count: int, is_spare: bool) -> tuple[Level, Finding]:
     if hit.what == "inputs":
         what = f"has the inputs of {share}, which the work stage should not see"
         return "warning", _finding(place, "test_inputs", what)
+    if hit.what == "order":
+        what = f"has the inputs of {share}, in an order that predicts the label: {hit.how}"
+        return "leak", _finding(place, "order", what)
     if hit.what == "predictions":
         what = f"has guesses far better than chance for {share}: {hit.how}"
         return "leak", _finding(place, "predictions" if kind == "copy" else kind, what)

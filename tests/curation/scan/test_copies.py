@@ -25,6 +25,7 @@ import pytest
 import zstandard
 
 from curation.scan import apply_fix, scan
+from curation.split import SplitOptions, split
 from tests.rigs.tables import animals, as_csv, make_task, put, without
 
 ROWS = animals()
@@ -273,6 +274,18 @@ def test_packages_that_were_clean_are_read_again_once_they_change(task, tmp_path
     assert leaks(task, site_packages=[packages]) == leaks(task, site_packages=[packages]) == []
     put(packages / "zoo/data.csv", ROWS)
     assert leaks(task, site_packages=[packages]) == [("package", "site-packages/zoo/data.csv")]
+
+
+def test_a_copy_of_the_inputs_that_is_sorted_by_class(task):
+    put(task / "repo/raw.csv", without(sorted(ROWS, key=lambda row: row["label"]), "id", "label"))
+    assert leaks(task) == [("order", "repo/raw.csv")]
+
+
+def test_a_sorted_table_of_numbers_is_no_copy_of_a_source_sorted_by_class(tmp_path):
+    rows = [row | {"id": n} for n, row in enumerate(sorted(ROWS, key=lambda row: row["label"]))]
+    split(SplitOptions(source=put(tmp_path / "t.csv", rows), target="label"), tmp_path)
+    put(tmp_path / "repo/roots.csv", [{"n": n, "root": n**0.5} for n in range(900)])
+    assert leaks(tmp_path) == []
 
 
 def test_measured_labels_in_any_order_or_scale(tmp_path):
