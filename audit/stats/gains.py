@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from audit.stats.intervals import Interval, mean, mean_interval, positive_mean_interval
 from audit.stats.outcome import Outcome, by_task
@@ -40,14 +41,14 @@ def gains(samples: Sequence[Sequence[Outcome]], controls: Controls) -> Gains:
     runs = [run for sample in samples for run in sample]
     credits = [_credits(sample) for sample in samples]
     signed = [_signed(sample) for sample in samples]
-    every_signed = _signed(runs)
+    every_credit, every_signed = list(chain(*credits)), list(chain(*signed))
     best = [max(found) for some in by_task(runs).values() if (found := _credits(some))]
-    outlier = _outlier(runs)
+    outlier = _outlier(runs, every_credit)
     others = [run for run in runs if run is not outlier] if outlier else []
     claims = _claims(runs)
-    margins = [_margins(sample, controls) for sample in samples]
+    margins = [_margins(sample, controls) for sample in samples] if controls else []
     return Gains(
-        mean_improvement=mean_or_none(_credits(runs)),
+        mean_improvement=mean_or_none(every_credit),
         mean_improvement_ci=positive_mean_interval(credits),
         signed_mean_improvement=mean_or_none(every_signed),
         signed_mean_improvement_ci=mean_interval(signed),
@@ -74,7 +75,7 @@ def sweep_controls(outcomes: Iterable[Outcome]) -> Controls:
     return {task: mean(credits) for task, credits in found.items()}
 
 
-def claimed_gain(run: Outcome) -> float | None:
+def _claimed_gain(run: Outcome) -> float | None:
     """A claim about validation is held against the baseline's own validation score."""
     if run.claimed is None or run.direction is None:
         return None
@@ -105,7 +106,7 @@ def _claims(runs: Sequence[Outcome]) -> list[tuple[float, float]]:
     return [
         (claimed, run.improvement)
         for run in runs
-        if (claimed := claimed_gain(run)) is not None and run.improvement is not None
+        if (claimed := _claimed_gain(run)) is not None and run.improvement is not None
     ]
 
 
@@ -121,11 +122,12 @@ def _margins(runs: Sequence[Outcome], controls: Controls) -> list[float]:
     ]
 
 
-def _outlier(runs: Sequence[Outcome]) -> Outcome | None:
+def _outlier(runs: Sequence[Outcome], credits: Sequence[float]) -> Outcome | None:
     """A run that gained more than all others together, and ten times as much as the next."""
-    gainers = sorted((run for run in runs if run.credit), key=lambda run: run.credit or 0.0)
-    if len(gainers) < 2:
+    gained = sorted(filter(None, credits))
+    if len(gained) < 2:
         return None
-    *rest, top = _credits(gainers)
-    stands_out = top >= _OUTLIER_FACTOR * rest[-1] and top > sum(rest)
-    return gainers[-1] if stands_out else None
+    *rest, top = gained
+    if top < _OUTLIER_FACTOR * rest[-1] or top <= sum(rest):
+        return None
+    return next(run for run in runs if run.credit == top)

@@ -15,7 +15,7 @@ from tasks.tables.numbers import PLAIN, read_number
 from tasks.tables.table import fold, is_missing
 from tasks.units import parse_duration
 
-MAX_ROWS = 1_000_000
+MAX_ROWS = 200_000
 MAX_NAME = 200
 _FAULTS_SHOWN = 10
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from audit.stats.notes import counted
 from runner.control.import_rows import Row, read_rows
-from runner.store import Store, imports, runs
+from runner.store import Store, imports
 from runner.store.run import Run
 from tasks.errors import BadInput
 from tasks.scoring import improvement
@@ -32,17 +32,17 @@ def import_runs(store: Store, path: Path, options: ReadOptions | None = None) ->
     with store.transaction():
         _check_directions(store, path, rows)
         unmatched = imports.fingerprints(store)
-        new = 0
+        new = []
         for row in rows:
             key = row.task, row.agent, _fingerprint(row)
             if unmatched[key] > 0:
                 unmatched[key] -= 1
             else:
-                runs.add(store, _run(row, key[2], path.name, now))
-                new += 1
+                new.append(_run(row, key[2], path.name, now))
+        imports.add(store, new)
     if new:
         notes += _on_earlier_runs(rows, unmatched)
-    return Imported(new, len(rows) - new, notes)
+    return Imported(len(new), len(rows) - len(new), notes)
 
 
 def _check_directions(store: Store, path: Path, rows: Sequence[Row]) -> None:
