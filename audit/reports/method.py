@@ -24,7 +24,8 @@ METHOD = {
     "Intervals": (
         "Brackets hold 95% intervals. Repeats of one task are alike, so tasks are the sample: an "
         "interval says what to expect on other tasks like these, and few tasks make it wide. A "
-        "mean has none where tasks show no spread. Comparisons are paired by task, need six "
-        "tasks, and are not corrected for their number."
+        "mean has none where tasks show no spread, and that of the mean with losses as 0 is too "
+        "narrow where gains have a long tail. Comparisons are paired by task, need six tasks, and "
+        "are not corrected for their number."
     ),
 }
