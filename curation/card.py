@@ -26,7 +26,7 @@ Sealed on {{ today }}. Content hash `{{ record.hash }}`.
 {% if claim.line %}- As printed: {{ claim.line }}
 {% endif %}
 - Environment: {{ steps.environment.summary }}
-- Repairs: {{ lines }} lines written, {{ removed }} files removed; see `repairs.patch`
+- Repairs: lines written {{ lines }}, files removed {{ removed }}; see `repairs.patch`
 {% for note in source_warnings %}- {{ note }}
 {% endfor %}
 
@@ -81,7 +81,7 @@ def write_card(draft: Draft, record: TaskRecord) -> None:
         today=time.strftime("%Y-%m-%d"),
         steps=steps,
         facts={"commit": "", "title": "", "arxiv": ""} | steps["source"].details,
-        source_warnings=source.warnings(draft),
+        source_warnings=source.cautions(draft),
         claim=steps["claim"].details["claim"],
         split=steps["split"].details["result"],
         scan=steps["scan"].details["report"],

@@ -216,7 +216,17 @@ def record(draft: Draft, facts: dict[str, Any]) -> None:
 
 def warnings(draft: Draft) -> list[str]:
     facts = draft.step("source").details
-    found = [*facts.get("notes", []), licence_warning(facts.get("licence", ""))]
+    found = [*facts.get("notes", []), *cautions(draft)]
+    if not (draft.folder / "paper.pdf").exists():
+        link = facts.get("arxiv") or facts.get("paper_link", "FILE.pdf")
+        found.append(f"It has no paper. `assay task import {link} --into {draft.name}` adds one.")
+    return found
+
+
+def cautions(draft: Draft) -> list[str]:
+    """What a reader of the sealed task should know too."""
+    facts = draft.step("source").details
+    found = [licence_warning(facts.get("licence", ""))]
     for key, what in (
         ("submodules", "Submodules are missing"),
         ("lfs_pointers", "Git LFS files are missing, and only their pointers are here"),
@@ -225,7 +235,4 @@ def warnings(draft: Draft) -> list[str]:
         if names := facts.get(key):
             more = f" and {len(names) - 5} more" if len(names) > 5 else ""
             found.append(f"{what}: {', '.join(names[:5])}{more}. Copy in those that it needs.")
-    if not (draft.folder / "paper.pdf").exists():
-        link = facts.get("arxiv") or facts.get("paper_link", "FILE.pdf")
-        found.append(f"It has no paper. `assay task import {link} --into {draft.name}` adds one.")
     return list(filter(None, found))

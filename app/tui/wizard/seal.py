@@ -60,8 +60,8 @@ class SealPage(Page[Outcome]):
             Field("protected", "Protected files", " ".join(rules.protected), "Such as eval/*.py"),
             Field("public", "Test labels public", public, choices=get_args(seal.Public)),
         ]
-        intro = "A sealed version never changes. Later edits make a new one."
-        await self.ask(f"Seal {self.draft.name}", fields, self._plan, intro)
+        intro = f"This seals {self.draft.name} for good. Later edits make a new version."
+        await self.ask("Confirm the rules and seal", fields, self._plan, intro)
 
     def _plan(self, values: Values) -> Work:
         changes: dict[str, object] = {name: values[name] == "allowed" for name in _RULES}
