@@ -180,9 +180,9 @@ class Assay(App[None], inherit_bindings=False):
         await self._collect_jobs()
         if (now := self.version) != self._seen and time.monotonic() >= self._rest_until:
             self._seen = now
-            began = time.thread_time()
+            began = time.monotonic()
             self.reload()
-            self._rest_until = time.monotonic() + (time.thread_time() - began) / BUSY_SHARE
+            self._rest_until = time.monotonic() + (time.monotonic() - began) / BUSY_SHARE
         elif any(job.title for job in self.jobs):
             self._redraw_bars()
 

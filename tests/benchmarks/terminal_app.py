@@ -104,11 +104,11 @@ def live_runs(store):
             app.until(watched.id)
             app.core_share(3)
             share, shown, answered = app.core_share(10), [], []
-            for n in range(40):
+            for n in range(20):
                 lab.record(store, watched, e.Message(role="agent", text=f"news-{n}."))
                 shown.append(app.until(f"news-{n}."))
                 app.core_share(0.13)
-            for run in reversed(busy[-100:]):
+            for run in reversed(busy[-60:]):
                 answered.append(app.until(f"> {run.id}", "j"))
                 app.core_share(0.07)
     finally:

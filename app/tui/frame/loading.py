@@ -14,7 +14,11 @@ Value = TypeVar("Value")
 class Loader(Generic[Key, Value]):
     """Holds one loaded value. The screen reloads when a value arrives, and so asks again."""
 
-    def __init__(self, surface: Surface, title: str, load: Callable[[Key], Value]) -> None:
+    def __init__(
+        self, surface: Surface, title: str, load: Callable[[Key], Value], pause: float = 0.2
+    ) -> None:
+        """Between two loads of one key it rests for `pause` seconds at least."""
+        self._pause = pause
         self._app, self._title, self._load = surface.assay, title, load
         self._loading: Job | None = None
         self._refreshing: Job | None = None
@@ -38,12 +42,12 @@ class Loader(Generic[Key, Value]):
     def _start(self, title: str, key: Key, version: object, rest: float) -> Job:
         def load(_: object) -> tuple[Value, float]:
             time.sleep(rest)
-            began = time.thread_time()
-            return self._load(key), time.thread_time() - began
+            began = time.monotonic()
+            return self._load(key), time.monotonic() - began
 
         def keep(loaded: tuple[Value, float]) -> None:
             if key == self._asked:
-                self._held, self._rest = (key, loaded[0]), max(0.2, loaded[1] / BUSY_SHARE)
+                self._held, self._rest = (key, loaded[0]), max(self._pause, loaded[1] / BUSY_SHARE)
 
         self._asked, self._version = key, version
         return self._app.start_job(title, load, keep)

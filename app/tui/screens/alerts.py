@@ -15,7 +15,7 @@ class Alerts(Text):
     def __init__(self, view: View) -> None:
         super().__init__("alerts")
         self._app, self._home = view.assay, view.store.home
-        self._loader = Loader(view, "", self._read)
+        self._loader = Loader(view, "", self._read, pause=2)
         self._first_frame_drawn = False
         self.add_class("optional")
         self.can_focus = self.display = False

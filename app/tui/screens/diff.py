@@ -7,7 +7,6 @@ from app.tui.frame.view import View
 from app.tui.screens.attempts import Attempt
 from app.tui.widgets.line import Line, Tone
 from app.tui.widgets.pane import Text
-from runner import changes
 from runner.home import Home
 from runner.store.run import Run
 
@@ -42,6 +41,9 @@ class Diff(Text):
             self.show(lines, centre=0)
 
     def _compare(self, snapshots: tuple[str | None, str]) -> list[Line]:
+        # It loads the audit, which the screen need not wait for.
+        from runner import changes
+
         return toned_diff(changes.diff(self._home, self._run, *snapshots))
 
 
