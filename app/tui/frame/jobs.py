@@ -7,7 +7,7 @@ from typing import Any
 
 Progress = Callable[[str], None]
 BUSY_SHARE = 0.2
-"""Reading the store takes at most this share of the time, however large it or busy the machine is."""
+"""Reading takes at most this share of the time, however large the store or busy the machine."""
 
 
 class Cancelled(BaseException):
