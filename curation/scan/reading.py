@@ -9,6 +9,7 @@ from typing import IO, Protocol
 
 from curation.scan import archives, large, text
 from curation.scan.blobs import MAX_NESTING, Blob, OverLimit
+from curation.scan.gathering import Gatherer
 from curation.scan.sheets import Place, Sheet, Sieve, sheets_in
 from curation.scan.unpickle import Rebuilder
 
@@ -76,13 +77,13 @@ class _Reader:
             for member in inside:
                 self.read(member)
         elif head.startswith(b"\x93NUMPY"):
-            into, stream = large.Gatherer(to), blob.stream()
+            into, stream = Gatherer(to), blob.stream()
             if large.read_npy(stream, blob.label or "the array", into, to):
                 self._gathered(blob, into)
             else:
                 self._pickle(blob, stream)
         elif head.startswith(b"PAR1"):
-            into = large.Gatherer(to)
+            into = Gatherer(to)
             with blob.seekable() as file:
                 large.read_parquet(file, into, to)
             self._gathered(blob, into)
@@ -112,7 +113,7 @@ class _Reader:
             self._to.on_sheet(place, sheet)
         return longest
 
-    def _gathered(self, blob: Blob, gathered: large.Gatherer) -> None:
+    def _gathered(self, blob: Blob, gathered: Gatherer) -> None:
         self._emit(blob.place, gathered.sheets())
         if gathered.is_full:
             self._to.on_skip(blob.place, f"Only its first {gathered.total:,} rows were compared.")
@@ -172,7 +173,7 @@ class _Reader:
 
     def _long_text(self, blob: Blob, start: str) -> None:
         to, lines = self._to, start.split("\n")[:-1][:200]
-        into, is_json = large.Gatherer(to), start.lstrip()[:1] in ("{", "[")
+        into, is_json = Gatherer(to), start.lstrip()[:1] in ("{", "[")
         separator = (
             text.separator_of(lines) if len(lines) >= 3 and b"\0" not in blob.head[:99] else None
         )
