@@ -9,7 +9,7 @@ import numpy as np
 
 from curation.scan.hidden import Hidden
 from curation.scan.naming import order_signal
-from curation.scan.sheets import Sheet, plain_name
+from curation.scan.sheets import Probe, Sheet, plain_name
 from curation.scan.values import (
     Indices,
     Keys,
@@ -211,20 +211,26 @@ class Joiner:
             (keys_of(column[own[sample]]) == keys).mean() > 0.98 for column in columns
         )
 
-    def probes(self, names: Sequence[str]) -> dict[int, list[str]] | None:
+    def probes(self, names: Sequence[str]) -> list[Probe] | None:
         plain = [plain_name(name) for name in names]
         if not self.anchors and self.fits_width(len(names)):
             return None
-        ids = [name for name in {*self._hidden.ids, *self._hidden.source_ids} if name]
-        probes = {index: ids for index, name in enumerate(plain) if name.endswith("id")} or {0: ids}
-        for anchor in self.anchors[:1]:
-            place = list(self._columns).index(anchor)
-            spare = len(names) - len(self._columns)
-            guesses = range(place, place + spare + 1) if self.fits_width(len(names)) else ()
-            named = [plain.index(plain_name(anchor))] if plain_name(anchor) in plain else []
-            for index in named or guesses:
-                probes[index] = probes.get(index, []) + _spellings(self._columns[anchor])
+        ids = [name for spelling in self._hidden.id_spellings for name in spelling]
+        with_ids = [index for index, name in enumerate(plain) if name.endswith("id")]
+        probes = [Probe({index: ids}) for index in with_ids or [0]]
+        if named := [name for name in self.anchors if plain_name(name) in plain]:
+            probes.append(self._probe({plain.index(plain_name(name)): name for name in named}))
+        elif self.anchors and self.fits_width(len(names)):
+            places = {list(self._columns).index(name): name for name in self.anchors}
+            for offset in range(len(names) - len(self._columns) + 1):
+                probes.append(self._probe({at + offset: name for at, name in places.items()}))
         return probes
+
+    def _probe(self, anchors: dict[int, str]) -> Probe:
+        keys = np.zeros(len(self._hidden.inputs.rows), np.int64)
+        for name in anchors.values():
+            keys = combine(keys, self._keys_of(name))
+        return Probe({at: _spellings(self._columns[name]) for at, name in anchors.items()}, keys)
 
     def fits_width(self, width: int) -> bool:
         return bool(self._columns) and 0 <= width - len(self._columns) <= _MAX_EXTRA_COLUMNS

@@ -12,9 +12,9 @@ from typing import IO, Any
 import numpy as np
 
 from curation.scan.gathering import MAX_KEPT_BYTES, Gatherer
-from curation.scan.sheets import MIN_ROWS, Sheet, Sieve, sheet_of_array, sheet_of_rows
+from curation.scan.sheets import MIN_ROWS, Probe, Sheet, Sieve, sheet_of_array, sheet_of_rows
 from curation.scan.text import has_header
-from curation.scan.values import Values, column_of, is_numeric
+from curation.scan.values import Values, column_of, combine, is_numeric, keys_of
 
 BLOCK = 4 * 2**20
 
@@ -95,9 +95,7 @@ def read_delimited(
             memory_pool=pyarrow.system_memory_pool(),
         )
 
-    sets = {
-        numbered[i]: pyarrow.array(cells, pyarrow.binary()) for i, cells in (probes or {}).items()
-    }
+    probed = list({numbered[index] for probe in probes or () for index in probe.cells})
     for block in _blocks(stream, quoted=separator != "\t"):
         if into.is_full:
             return
@@ -106,7 +104,7 @@ def read_delimited(
             continue
         if into.wants_edges:
             _add_edges(parse(block, [], []), names, into)
-        hits = _probe(parse(block, list(sets), list(sets)), sets)
+        hits = _passing(parse(block, probed, probed), numbered, probes)
         _add_hits(hits, lambda block=block: parse(block, [], []), names, named, into)
 
 
@@ -114,13 +112,32 @@ def _numbered(width: int) -> list[str]:
     return [f"column {number}" for number in range(1, width + 1)]
 
 
-def _probe(table: Any, sets: dict[str, Any]) -> np.ndarray:
+def _passing(table: Any, names: list[str], probes: list[Probe]) -> np.ndarray:
+    hits = np.zeros(table.num_rows, dtype=bool)
+    for probe in probes:
+        rows = np.arange(table.num_rows)
+        for index, cells in probe.cells.items():
+            column = table[names[index]]
+            rows = rows[_is_among(column if len(rows) == len(hits) else column.take(rows), cells)]
+        if probe.keys is not None and len(rows):
+            keys = np.zeros(len(rows), np.int64)
+            for index in probe.cells:
+                values = column_of(table[names[index]].take(rows).to_pylist())
+                keys = combine(keys, keys_of(values, keep_case=True))
+            rows = rows[np.isin(keys, probe.keys)]
+        hits[rows] = True
+    return hits
+
+
+def _is_among(column: Any, cells: list[str]) -> np.ndarray:
     import pyarrow.compute
 
-    hits = np.zeros(table.num_rows, dtype=bool)
-    for name, cells in sets.items():
-        hits |= pyarrow.compute.is_in(table[name], value_set=cells).to_numpy(zero_copy_only=False)
-    return hits
+    if _holds_numbers(column) and is_numeric(wanted := column_of(cells)):
+        return np.isin(keys_of(column.to_numpy()), keys_of(wanted))
+    if str(column.type) not in ("binary", "string", "large_string"):
+        return np.zeros(len(column), dtype=bool)
+    found = pyarrow.compute.is_in(column, value_set=pyarrow.array(cells, column.type))
+    return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def _add_edges(table: Any, names: list[str], into: Gatherer) -> None:
@@ -180,8 +197,6 @@ def read_parquet(file: IO[bytes], into: Gatherer, sieve: Sieve) -> None:
 
 
 def _add_arrow(table: Any, into: Gatherer, sieve: Sieve) -> None:
-    import pyarrow
-
     names = table.column_names
     probes = sieve.probes(names)
     if probes is None or (into.total == 0 and table.nbytes < BLOCK / 2):
@@ -189,15 +204,7 @@ def _add_arrow(table: Any, into: Gatherer, sieve: Sieve) -> None:
         return
     if into.wants_edges:
         _add_edges(table, names, into)
-    hits = np.zeros(table.num_rows, dtype=bool)
-    for index, cells in probes.items():
-        column = table.column(index)
-        if _holds_numbers(column):
-            wanted = column_of(cells)
-            hits |= np.isin(column.to_numpy(), wanted) if is_numeric(wanted) else False
-        elif "string" in str(column.type).partition("<")[0]:
-            hits |= _probe(table, {names[index]: pyarrow.array(cells, column.type)})
-    _add_hits(hits, lambda: table, names, True, into)
+    _add_hits(_passing(table, names, probes), lambda: table, names, True, into)
 
 
 def _holds_numbers(column: Any) -> bool:

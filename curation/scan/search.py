@@ -14,7 +14,7 @@ from curation.scan.copies import Hit, Matcher
 from curation.scan.files import Files, digest
 from curation.scan.findings import Finding, Uninspected
 from curation.scan.hidden import Hidden
-from curation.scan.sheets import Place, Sheet
+from curation.scan.sheets import Place, Probe, Sheet
 from curation.scan.values import Indices, is_numeric
 from curation.scan.words import Words
 from tasks.tree import walk
@@ -39,8 +39,8 @@ class Search:
         self._label_sizes = {size for size, _ in self._label_files}
         self._skipped: dict[str, dict[Place, None]] = defaultdict(dict)
 
-    def probes(self, names: Sequence[str]) -> dict[int, list[str]] | None:
-        return self.matchers[0].joiner.probes(names) if self.matchers else {0: [""]}
+    def probes(self, names: Sequence[str]) -> list[Probe] | None:
+        return self.matchers[0].joiner.probes(names) if self.matchers else [Probe({0: []})]
 
     def wants_width(self, width: int) -> bool:
         return any(matcher.joiner.fits_width(width) for matcher in self.matchers)

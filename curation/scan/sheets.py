@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from curation.scan.values import Indices, Values, column_of
+from curation.scan.values import Indices, Keys, Values, column_of
 
 MIN_ROWS = 3
 MAX_WIDTH = 4096
@@ -57,6 +57,16 @@ class Sheet:
         return len(self.columns[0])
 
 
+@dataclass(frozen=True)
+class Probe:
+    """A cheap test that a row of a large table may be a test row."""
+
+    cells: dict[int, list[str]]
+    """For each of some columns, what the row must have there."""
+    keys: Keys | None = None
+    """The combinations of those cells that test rows have."""
+
+
 class Sieve(Protocol):
     """Says which rows of a large source are worth keeping."""
 
@@ -64,8 +74,8 @@ class Sieve(Protocol):
     known_names: set[str]
     """Names by which to know a header, in small letters."""
 
-    def probes(self, names: Sequence[str]) -> dict[int, list[str]] | None:
-        """Columns, and cells of which a row must have one. None if every row needs a look."""
+    def probes(self, names: Sequence[str]) -> list[Probe] | None:
+        """A row is worth a look if it passes one. None if every row needs a look."""
 
     def wants_width(self, width: int) -> bool: ...
 
