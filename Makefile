@@ -5,7 +5,7 @@ export UV_NATIVE_TLS ?= 1
 # Every command and test starts several Pythons, which are slow without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo install test lint test-engines lock reference
+.PHONY: demo install test lint test-engines bench lock reference
 
 demo: install
 	$(BIN)/assay demo
@@ -31,6 +31,9 @@ test-engines: install
 
 reference: install
 	$(BIN)/python -m tests.rigs.reference > docs/commands.md
+
+bench: install
+	$(BIN)/python -m tests.benchmarks $(ROWS)
 
 lock:
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \

@@ -7,6 +7,7 @@ import click
 
 from app.cli.commands import COMMANDS
 from app.cli.failures import report
+from runner.collector import collect_seldom
 
 
 class LazyGroup(click.Group):
@@ -44,6 +45,7 @@ def assay(ctx: click.Context, as_json: bool) -> None:
 
 
 def main() -> None:
+    collect_seldom()
     try:
         assay(prog_name="assay")
     except Exception as error:

@@ -5,7 +5,7 @@ import click
 
 from app.cli.describe import show_runs, tell
 from app.cli.output import dollars, duration, json_option, progress
-from runner.control import client, queueing
+from runner.control import client
 from runner.sandbox import NAMES
 from runner.store import Store
 from runner.store.hosts import LOCAL
@@ -57,6 +57,10 @@ def command(agent: str | None, detach: bool, **asked: Any) -> None:
     if (agent is None) == (asked["command"] is None):
         raise BadInput("Give either --agent NAME or --command SH, as in --agent sweep.")
     store = Store()
+    # It starts up while this process loads and checks the request.
+    client.start_scheduler(store.home)
+    from runner.control import queueing
+
     started = queueing.start(store, queueing.Request(agent=agent or "command", **asked))
     try:
         show_runs(store, started if detach else client.wait(store, started, tell))

@@ -1,5 +1,6 @@
 """A command's side of the scheduler: start it, hand it keys, and wait for runs."""
 
+import fcntl
 import json
 import os
 import subprocess
@@ -33,7 +34,7 @@ def wake(store: Store, queued: Sequence[Run] = ()) -> None:
                 "The runs stay queued, and `assay runs wait` tries again."
             )
         if status is not None:
-            scheduler = _start_scheduler(home)
+            scheduler = start_scheduler(home)
         time.sleep(_POLL)
 
 
@@ -66,6 +67,32 @@ def wait(
         time.sleep(_POLL * (1 + len(watched) // 4))
 
 
+def start_scheduler(home: Home) -> "subprocess.Popen[bytes] | None":
+    """Start one, unless the store has one. A message can be sent at once, and waits for it."""
+    home.logs.mkdir(exist_ok=True)
+    with (home.path / "scheduler.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return None
+        address = home.path / "scheduler.sock"
+        with sockets.listen(address) as server, (home.logs / "scheduler.log").open("ab") as log:
+            address.chmod(0o600)
+            # The child inherits the lock, and holds it for as long as it lives.
+            scheduler = subprocess.Popen(
+                [sys.executable, "-P", "-m", "runner.control.scheduler", str(server.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[lock.fileno(), server.fileno()],
+                env=keys.without_keys(os.environ) | {"ASSAY_HOME": str(home.path)},
+                cwd=home.path,
+                start_new_session=True,
+            )
+    threading.Thread(target=scheduler.wait, daemon=True).start()
+    return scheduler
+
+
 def _deliver(home: Home, message: str) -> bool:
     try:
         with sockets.connect(home.path / "scheduler.sock") as scheduler:
@@ -74,19 +101,3 @@ def _deliver(home: Home, message: str) -> bool:
             return scheduler.recv(2) == b"ok"
     except OSError:
         return False
-
-
-def _start_scheduler(home: Home) -> "subprocess.Popen[bytes]":
-    home.logs.mkdir(exist_ok=True)
-    with (home.logs / "scheduler.log").open("ab") as log:
-        scheduler = subprocess.Popen(
-            [sys.executable, "-P", "-m", "runner.control.scheduler"],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            env=keys.without_keys(os.environ) | {"ASSAY_HOME": str(home.path)},
-            cwd=home.path,
-            start_new_session=True,
-        )
-    threading.Thread(target=scheduler.wait, daemon=True).start()
-    return scheduler

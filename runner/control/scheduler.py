@@ -1,18 +1,19 @@
 """The scheduler: one for each store. It starts on demand, and leaves when nothing is unfinished."""
 
-import fcntl
+import importlib
 import json
 import logging
 import math
 import os
 import select
 import socket
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
-from runner import sockets
+from runner.collector import collect_seldom
 from runner.control import placing
 from runner.control.keyring import Keyring
 from runner.control.watching import Watcher
@@ -64,6 +65,12 @@ def _alert(store: Store) -> None:
     alerts.notify(store)
 
 
+def _load_finishing() -> None:
+    """Done while the first worker starts, so that its verdict does not wait for these imports."""
+    for module in ("runner.control.finishing", "tasks.measuring"):
+        importlib.import_module(module)
+
+
 class Scheduler:
     def __init__(self, store: Store) -> None:
         self._store, self._home = store, store.home
@@ -72,6 +79,7 @@ class Scheduler:
         self._bell = os.eventfd(0)
         self._pool = ThreadPoolExecutor(4)
         self._finishing: dict[str, Future[None]] = {}
+        self._loading: Future[None] | None = None
         self._failures: dict[str, str] = {}
         self._chores = [_Chore(_audit_live, _AUDIT_LIVE_EVERY), _Chore(_alert, _ALERT_EVERY)]
 
@@ -112,6 +120,7 @@ class Scheduler:
         capacities = {name: w.capacity for name, w in self._watchers.items() if w.capacity}
         for name in placing.place(self._store, capacities, self._held_back):
             self._watchers[name].wake.set()
+            self._loading = self._loading or self._pool.submit(_load_finishing)
         # Dropped before the store is read, so that a run is never seen in a state it has left.
         self._finishing = {key: job for key, job in self._finishing.items() if not job.done()}
         for run in runs.unfinished(self._store, "scoring", "auditing"):
@@ -180,20 +189,14 @@ class Scheduler:
 
 
 def main() -> None:
+    """As `client.start_scheduler` starts it: with the store's lock, and a socket that listens."""
+    collect_seldom()
     logging.basicConfig(format="%(asctime)s %(message)s")
-    home = Home.find()
-    with (home.path / "scheduler.lock").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return
-        address = home.path / "scheduler.sock"
-        with Store(home) as store, sockets.listen(address) as server:
-            address.chmod(0o600)
-            Scheduler(store).serve(server)
-            address.unlink(missing_ok=True)
-        # At once, with the lock still held, so that no thread outlives it.
-        os._exit(0)
+    with Store(Home.find()) as store, socket.socket(fileno=int(sys.argv[1])) as server:
+        Scheduler(store).serve(server)
+        (store.home.path / "scheduler.sock").unlink(missing_ok=True)
+    # At once, with the lock still held, so that no thread outlives it.
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,14 @@ import os
 import sys
 from pathlib import Path
 
-from runner.worker.folder import RunFolder
-from runner.worker.life import Worker
+from runner.collector import collect_seldom
 
 
 def main() -> None:
+    collect_seldom()
+    from runner.worker.folder import RunFolder
+    from runner.worker.life import Worker
+
     folder, lock = sys.argv[1:]
     os.set_inheritable(int(lock), False)
     keys = json.loads(sys.stdin.read())

@@ -64,7 +64,7 @@ class Worker:
                 worked = self._work()
             except Exception as error:
                 traceback.print_exc()
-                return Finished(ending=blame(error), predicted=False)
+                return Finished(ending=self._blame(error), predicted=False)
             if worked.ending.owner == "infrastructure":
                 remove_tree(self._folder.scratch)
             self._journal.append(worked)
@@ -72,6 +72,11 @@ class Worker:
         if worked.snapshot is None or worked.ending.owner in ("task", "infrastructure"):
             return Finished(ending=worked.ending, predicted=False)
         return self._predict(worked.ending, worked.snapshot)
+
+    def _blame(self, error: Exception) -> Ending:
+        """Where no sandbox can start, that is the cause, whichever step met it first."""
+        problem = self._backend.problem()
+        return blame(InfrastructureError(problem) if problem else error)
 
     def _work(self) -> WorkEnded:
         self._journal.append(
@@ -122,8 +127,6 @@ class Worker:
 
     def _prepare(self) -> Stages:
         if self._stages is None:
-            if problem := self._backend.problem():
-                raise InfrastructureError(problem)
             task = load_task(self._job.task)
             environment = self._backend.prepare(task, self._log_build)
             self._stages = Stages(self._job, task, self._backend, environment, self._folder.scratch)

@@ -9,13 +9,13 @@ from contextlib import ExitStack, contextmanager
 
 from audit.events import AgentStarted, Ending, Telemetry, Touched, WorkEnded
 from runner.files import sync_tree
-from runner.gpus import read_gpus
 from runner.journal import Journal
 from runner.sandbox.base import Mount
 from runner.worker import agents, programs
 from runner.worker.copying import TooLarge
 from runner.worker.endings import TOO_LARGE, blame, low_disk, stop_request
 from runner.worker.folder import RunFolder
+from runner.worker.hardware import own_gpus
 from runner.worker.stages import Stages
 from runner.worker.workbench import Workbench, WorkOver
 from tasks.tree import content_hash
@@ -134,8 +134,7 @@ def _note_touch(bench: Workbench) -> None:
 
 
 def _telemetry(bench: Workbench) -> Telemetry:
-    use, own = bench.sandbox.use(), bench.stages.job.gpus
-    gpus = [gpu for gpu in read_gpus() if gpu.uuid in own] if own else []
+    use, gpus = bench.sandbox.use(), own_gpus(bench.stages.job)
     return Telemetry(cpu_seconds=use.cpu_seconds, memory=use.memory, gpus=gpus)
 
 

@@ -20,6 +20,7 @@ from tests.benchmarks.measuring import (
     under,
     within,
 )
+from tests.rigs import tiny
 from tests.rigs.tables import animals, as_csv, make_task
 
 WIDTH = 500
@@ -59,6 +60,7 @@ def measure(quick):
     with new_store() as store, scratch() as folder:
         rows = animals(6000)
         task = make_task(folder / "task", rows[:4000], rows[4000:])
+        (task / "task.toml").write_text(tiny.TOML.format(name="large", published=0.8))
         write_table(task / "data/more.csv", size // 5)
         write_array(task / "data/features.npy", size * 2 // 5)
         write_pictures(task / "data/pictures", size * 2 // 5)
