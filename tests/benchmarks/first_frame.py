@@ -12,7 +12,12 @@ class Bare(App):
         yield Static("first-frame")
 Bare().run()
 """
-RUNS_TAB = "from app.tui import open_app; open_app('runs')"
+RUNS_TAB = """
+from runner.collector import collect_seldom
+collect_seldom()
+from app.tui import open_app
+open_app("runs")
+"""
 
 
 def shown(store, code, text):
