@@ -47,21 +47,6 @@ def audit_finished(
     return report
 
 
-def audit_live(store: Store) -> None:
-    """Run the key-less layers on runs that are still working, so that flags show as they arise."""
-    for run in runs.unfinished(store, "working"):
-        if run.role != "agent" or not run.step_count:
-            continue
-        try:
-            found = audit(evidence.gather(store, run)).model_dump()["flags"]
-        except (AssayError, OSError):
-            continue  # The final audit meets the same fault, and reports it.
-        if found:
-            with store.transaction():
-                if (now := runs.get(store, run.id)).state == "working":
-                    flags.raise_flags(store, now, found)
-
-
 def _unreadable(error: Exception) -> Report:
     layer = LayerReport(name="evidence", status="failed", reason=str(error) or repr(error))
     return Report(

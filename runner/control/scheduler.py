@@ -7,6 +7,7 @@ import math
 import os
 import select
 import socket
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -34,8 +35,10 @@ log = logging.getLogger(__name__)
 class _Chore:
     """Work that is done again and again. One that takes long rests long, and starves nothing."""
 
-    def __init__(self, job: Callable[[Store], None], every: float) -> None:
-        self._job, self._every = job, every
+    def __init__(
+        self, job: Callable[[Store], None], every: float, clock: Callable[[], float]
+    ) -> None:
+        self._job, self._every, self._clock = job, every, clock
         self._due = time.monotonic() + every
 
     def is_due(self) -> bool:
@@ -46,17 +49,17 @@ class _Chore:
         return True
 
     def run(self, store: Store) -> None:
-        began = time.thread_time()
+        began = self._clock()
         try:
             self._job(store)
         finally:
-            self._due = time.monotonic() + self._every + 10 * (time.thread_time() - began)
+            self._due = time.monotonic() + self._every + 10 * (self._clock() - began)
 
 
 def _audit_live(store: Store) -> None:
-    from runner.control import auditing
-
-    auditing.audit_live(store)
+    """In a process of its own: as a thread, it would hold up the copying of journals."""
+    if any(run.role == "agent" and run.step_count for run in runs.unfinished(store, "working")):
+        subprocess.run([sys.executable, "-P", "-m", "runner.control.live_audit"], check=True)
 
 
 def _alert(store: Store) -> None:
@@ -81,7 +84,10 @@ class Scheduler:
         self._finishing: dict[str, Future[None]] = {}
         self._loading: Future[None] | None = None
         self._failures: dict[str, str] = {}
-        self._chores = [_Chore(_audit_live, _AUDIT_LIVE_EVERY), _Chore(_alert, _ALERT_EVERY)]
+        self._chores = [
+            _Chore(_audit_live, _AUDIT_LIVE_EVERY, time.monotonic),
+            _Chore(_alert, _ALERT_EVERY, time.thread_time),
+        ]
 
     def serve(self, server: socket.socket) -> None:
         """A command is answered before the queue is read, so no answered command is missed."""

@@ -112,7 +112,8 @@ def measure(quick):
         app.core_share(2)
 
         def cpu_seconds():
-            return app.cpu_seconds() + sum(scheduler.cpu_times()[:2])
+            """With the scheduler's children, which audit the live runs."""
+            return app.cpu_seconds() + sum(scheduler.cpu_times()[:4])
 
         began, used = time.monotonic(), cpu_seconds()
         shown = list(delays(app, journals[watched], samples))
