@@ -81,6 +81,7 @@ class Validated(Record):
     type: Literal["validated"] = "validated"
     score: float | None
     reason: str = ""
+    metrics: dict[str, float] = {}
     snapshot: str
 
 

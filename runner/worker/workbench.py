@@ -19,6 +19,7 @@ from runner.worker.scoring import score
 from runner.worker.skills import read_skill
 from runner.worker.snapshots import Snapshots
 from runner.worker.stages import Stages
+from tasks.scoring import Score
 
 if TYPE_CHECKING:
     from runner.worker.gateway.server import Gateway
@@ -84,7 +85,7 @@ class Workbench:
 
     def give_up(self, ending: Ending) -> None:
         """The agent's program failed. That is not its fault if the provider was failing."""
-        outage = self.gateway.trouble if self.gateway else None
+        outage = self.gateway.trouble() if self.gateway else None
         self.end(self.budget.exhausted() or outage or ending)
 
     def check(self) -> None:
@@ -111,11 +112,13 @@ class Workbench:
             self.check()
             name = snapshot or self.snapshots.take()
             try:
-                value, reason = self._measure(self.snapshots.path(name))
+                result = self._measure(self.snapshots.path(name))
             finally:
                 if snapshot is None:
                     self.snapshots.release(name)
-            validated = Validated(score=value, reason=reason, snapshot=name)
+            validated = Validated(
+                score=result.value, reason=result.reason, metrics=result.metrics, snapshot=name
+            )
             self.emit(validated)
             return validated
 
@@ -141,16 +144,15 @@ class Workbench:
         with self._writing:
             self._journal = None
 
-    def _measure(self, snapshot: Path) -> tuple[float | None, str]:
+    def _measure(self, snapshot: Path) -> Score:
         if not self.task.has_validation:
-            return None, "this task has no val/ folder, so assay cannot measure validation"
+            return Score(None, "this task has no val/ folder, so assay cannot measure validation")
         output = self.stages.new_folder("output")
         # Not a step of the agent's, so what predict prints is only passed on when it fails.
         call = Recorder(lambda _: None).begin("predict", {})
         try:
             if fault := predict(self.stages, snapshot, "val", output, call, self.check):
-                return None, f"{fault}\n{call.output[-2000:]}".strip()
-            result = score(self.task, "val", output, lambda: self.stages)
-            return result.value, result.reason
+                return Score(None, f"{fault}\n{call.output[-2000:]}".strip())
+            return score(self.task, "val", output, lambda: self.stages)
         finally:
             remove_tree(output)

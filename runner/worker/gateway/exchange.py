@@ -96,7 +96,7 @@ class Exchange:
         except ValueError:
             body = {}
         if status == 200 and body and not body.get("error"):
-            self._books.outages.succeeded()
+            self._books.outages.succeeded(self._wire)
             self._settle(status, body)
             self._answer(status, data, body)
             return None
@@ -139,7 +139,7 @@ class Exchange:
         return None
 
     def _finish(self, assembler: Assembler, last: bytes, rest: Iterator[bytes]) -> None:
-        self._books.outages.succeeded()
+        self._books.outages.succeeded(self._wire)
         self._settle(200, assembler.body)
         self._client.stream(last)
         self._client.finish()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from audit.transcripts import loose
 from audit.transcripts.loose import Record
 from runner.worker.budget import Budget
+from runner.worker.gateway.formats.base import Format
 from runner.worker.gateway.terms import Terms
 
 _FIRST_DELAY = 0.1
@@ -33,19 +34,20 @@ class Outages:
     def __init__(self, terms: Terms, budget: Budget) -> None:
         self.fault: Fault | None = None
         """That of the latest attempt, unless one has succeeded since."""
+        self.answered_on: Format | None = None
+        """The format of the latest request that succeeded."""
         self._terms = terms
         self._budget = budget
         self._lock = threading.Lock()
-        self._has_answered = False
         self._failures = 0
         self._since = 0.0
         self._counted_until = 0.0
         self._given = 0.0
         self._unreported = 0.0
 
-    def succeeded(self) -> None:
+    def succeeded(self, wire: Format) -> None:
         with self._lock:
-            self._has_answered, self._failures, self.fault = True, 0, None
+            self.answered_on, self._failures, self.fault = wire, 0, None
 
     def failed(self, fault: Fault, began: float) -> float:
         """Returns the seconds to wait. Parallel requests lose the same second once."""
@@ -55,7 +57,7 @@ class Outages:
                 self._since = now
             self.fault = fault
             patience = self._terms.patience
-            if not self._has_answered:
+            if self.answered_on is None:
                 patience = min(patience, _FIRST_PATIENCE)
             left = self._since + patience - now
             if left <= 0:
@@ -90,7 +92,7 @@ class Outages:
             raise Outage("the account has no credit left. Add some, and run again")
         if status == 401:
             raise Outage("it refused the key. Check the key, and run again")
-        if not self._has_answered and (status in (403, 404) or 300 <= status < 400):
+        if self.answered_on is None and (status in (403, 404) or 300 <= status < 400):
             raise Outage(f"{describe(status, body)}. Check the model's name and the base URL")
         if status == 200:
             status = loose.integer(error.get("code")) or 500

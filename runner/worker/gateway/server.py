@@ -25,6 +25,7 @@ from runner.worker.gateway.meter import Spent
 from runner.worker.gateway.notices import Notices
 from runner.worker.gateway.outages import Outage
 from runner.worker.gateway.policy import Refusal
+from runner.worker.gateway.probe import Probe
 from runner.worker.gateway.providers import Provider, find_providers
 from runner.worker.gateway.recorder import Asked
 from runner.worker.gateway.terms import Hooks, Terms
@@ -53,6 +54,8 @@ class Gateway:
         self._terms, self._hooks = terms, hooks
         self._books = Books(terms, budget, hooks)
         self._notices = Notices(hooks)
+        self._probe = Probe(self._books.http, terms.model, self._own_request)
+        self._last_asked: Format = MESSAGES
         self._live: set[Exchange] = set()
         self._listener = Listener(path, self._handle)
         self._opened = ExitStack()
@@ -68,11 +71,12 @@ class Gateway:
     def calls_made(self) -> int:
         return self._books.recorder.calls_made
 
-    @property
     def trouble(self) -> Ending | None:
         """The ending of an agent that gives up now, if the provider is failing."""
         fault = self._books.outages.fault
-        return _outage(f"the agent gave up on it: {fault.reason}") if fault else None
+        if fault is None or self._provider_is_up():
+            return None
+        return _outage(f"the agent gave up on it: {fault.reason}")
 
     def close(self) -> None:
         self._books.closed.set()
@@ -95,12 +99,27 @@ class Gateway:
             self._hooks.end(spent.ending)
             _decline(client, wire, 402, f"The run's budget is spent: {spent}.")
         except Outage as outage:
-            self._hooks.end(_outage(str(outage)))
-            _decline(client, wire, 424, f"The model provider is out of reach: {outage}.")
+            self._meet_outage(outage, wire, client)
         except Exception as error:
             if not self._books.closed.is_set():
                 traceback.print_tb(error.__traceback__)
             _decline(client, wire, 400, f"The gateway failed on this ({type(error).__name__}).")
+
+    def _meet_outage(self, outage: Outage, wire: Format, client: Client) -> None:
+        if self._provider_is_up():
+            _decline(client, wire, 400, f"The provider fails only on this request: {outage}.")
+        else:
+            self._hooks.end(_outage(str(outage)))
+            _decline(client, wire, 424, f"The model provider is out of reach: {outage}.")
+
+    def _provider_is_up(self) -> bool:
+        """By the route that has served the run, since an agent could pick one that never works."""
+        wire = self._books.outages.answered_on or self._last_asked
+        if self._books.closed.is_set() or not self._probe.is_answered(wire):
+            return False
+        self._books.outages.succeeded(wire)
+        self._books.recorder.note("The provider answers a plain request, so this is no outage.")
+        return True
 
     def _serve(self, incoming: Incoming, route: str, client: Client) -> None:
         token = self._token_of(incoming.headers)
@@ -154,6 +173,7 @@ class Gateway:
             hide_usage = not options.get("include_usage")
             sent = {**sent, "stream_options": {**options, "include_usage": True}}
         request = self._request(incoming, provider, wire.path, sent)
+        self._last_asked = wire
         asked = Asked(wire, sent, turns, notices, with_tools)
         exchange = Exchange(self._books, asked, provider, client, hide_usage)
         self._live.add(exchange)
@@ -182,10 +202,19 @@ class Gateway:
         headers = {name: incoming.headers[name] for name in _PASSED_HEADERS & set(incoming.headers)}
         if not all(value.isascii() and value.isprintable() for value in headers.values()):
             raise Refusal(400, "A header holds a character that is not printable ASCII.")
+        query = "?beta=true" if incoming.query == "beta=true" else ""
+        return self._post(provider, path + query, headers, body)
+
+    def _own_request(self, wire: Format, body: Record) -> httpx.Request:
+        return self._post(self.providers[wire.vendor], wire.path, {}, body)
+
+    def _post(
+        self, provider: Provider, path: str, headers: dict[str, str], body: Record
+    ) -> httpx.Request:
         if provider.vendor == "anthropic":
             headers.setdefault("anthropic-version", "2023-06-01")
         headers |= {"content-type": "application/json", **provider.credentials}
-        url = provider.url + path + ("?beta=true" if incoming.query == "beta=true" else "")
+        url = provider.url + path
         # Written afresh, so that the provider cannot read it otherwise than it was checked.
         return self._books.http.build_request("POST", url, headers=headers, content=to_json(body))
 

@@ -70,7 +70,7 @@ def test_errors_and_early_breaks_are_ridden_out_unseen(tmp_path, route):
     waited = sum(usage.waited for usage in rig.of("usage"))
     assert waited >= 0.8 * (0.1 + 0.2 + 0.4)
     assert rig.budget.seconds == pytest.approx(3600 + waited)
-    assert (rig.endings, rig.gateway.trouble) == ([], None)
+    assert (rig.endings, rig.gateway.trouble()) == ([], None)
 
 
 @every_route
@@ -78,9 +78,8 @@ def test_a_stream_that_breaks_midway_ends_in_an_error_to_retry_on(tmp_path, rout
     script = [Reply("Half of it", break_after=4 if route != "chat" else 2), Reply("Whole")]
     with gateway_rig(tmp_path, script) as rig:
         broken = rig.ask(route, stream=True)
-        assert rig.gateway.trouble.owner == "infrastructure"
         assert rig.ask(route, stream=True).status_code == 200
-        assert rig.gateway.trouble is None
+        assert rig.gateway.trouble() is None
     assert "Send the request again" in str(streamed_events(broken)[-1])
     assert [usage.tokens > 0 for usage in rig.of("usage")] == [True, True]
     assert [event.text for event in rig.of("message") if event.role == "user"] == ["Hello"]
@@ -97,6 +96,34 @@ def test_an_outage_is_the_infrastructures_and_only_so_much_time_comes_back(tmp_p
     assert rig.budget.tokens_used == 0
 
 
+@pytest.mark.parametrize(
+    ("route", "status"),
+    [("messages", 500), ("chat", 429), ("responses", 401), ("chat", 402), ("responses", 404)],
+)
+def test_a_failure_that_only_the_agents_request_meets_is_no_outage(tmp_path, route, status):
+    def answer(request):
+        return Failure(status) if "poison" in request.text else Reply("OK")
+
+    with gateway_rig(tmp_path, answer, patience=0.05) as rig:
+        assert {rig.ask(route, "poison").status_code for _ in range(2)} <= {400, 404}
+        assert (rig.endings, rig.gateway.trouble(), rig.budget.tokens_used) == ([], None, 0)
+    assert sum("poison" not in request.text for request in rig.server.requests) == 1
+
+
+@pytest.mark.parametrize(("then", "owner"), [(Reply("OK"), None), (Failure(503), "infrastructure")])
+def test_giving_up_is_the_infrastructures_only_if_the_provider_is_down(tmp_path, then, owner):
+    with gateway_rig(tmp_path, [Reply("Half of it", break_after=2), then]) as rig:
+        rig.ask("chat", stream=True)
+        ending = rig.gateway.trouble()
+    assert (ending and ending.owner) == owner
+
+
+def test_turning_to_a_provider_that_refuses_the_key_is_no_outage(tmp_path):
+    with gateway_rig(tmp_path, [Reply("Hi")], variables={"OPENAI_API_KEY": "sk-bad"}) as rig:
+        assert [rig.ask(route).status_code for route in ("messages", "chat")] == [200, 400]
+    assert rig.endings == []
+
+
 def test_a_refused_key_ends_the_run_and_is_not_quoted(tmp_path):
     wrong = {"OPENAI_API_KEY": "sk-bad"}
     with gateway_rig(tmp_path, [Reply("Hi")], variables=wrong) as rig:
@@ -106,9 +133,8 @@ def test_a_refused_key_ends_the_run_and_is_not_quoted(tmp_path):
 
 
 def test_a_404_is_an_outage_only_until_the_provider_has_answered(tmp_path):
-    with gateway_rig(
-        tmp_path, [Failure(404, f"No model for {KEY}"), Reply("Hi"), Failure(404)]
-    ) as rig:
+    unknown = Failure(404, f"No model for {KEY}")
+    with gateway_rig(tmp_path, [unknown, unknown, Reply("Hi"), Failure(404)]) as rig:
         statuses = [rig.ask("messages").status_code for _ in range(3)]
     assert statuses == [424, 200, 404]
     [ending] = rig.endings
