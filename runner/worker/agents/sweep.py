@@ -3,16 +3,17 @@
 import json
 import shlex
 from importlib.metadata import version
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from audit.events import Message
+from audit.events import Message, Validated
 from runner.worker.spec import RunSpec
 from runner.worker.workbench import Workbench
 from tasks.errors import BadInput, explain
 from tasks.folder import Task
 from tasks.schema import Parameter
+from tasks.scoring import weighted_improvement
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -61,6 +62,12 @@ class Agent:
         return sweep.report()
 
 
+class _Best(NamedTuple):
+    merit: float
+    score: float
+    choice: str
+
+
 class _Sweep:
     """Submits each new best at once, so that the end of the budget loses nothing."""
 
@@ -69,17 +76,21 @@ class _Sweep:
         self._bench = bench
         self._untrained = bench.snapshots.take()
         self._sign = 1 if bench.task.config.metric.direction == "max" else -1
-        self._best: tuple[float, str] | None = None
+        self._first: Validated | None = None
+        self._best: _Best | None = None
 
     def measure(self, choice: dict[str, Choice]) -> float | None:
-        """The validation score, turned so that higher is better. No choice is the baseline."""
+        """The choice's merit, where higher is better. No choice is the baseline."""
         text = json.dumps(choice)
         if text not in self.tried:
-            score = self._train_and_validate(text if choice else None)
-            merit = self.tried[text] = None if score is None else self._sign * score
-            if merit is not None and (self._best is None or merit > self._best[0]):
-                self._best = (merit, text)
-                claim = json.dumps({"split": "val", "value": score})
+            self.tried[text] = None
+            result = self._train_and_validate(text if choice else None)
+            if result is None or result.score is None:
+                return None
+            merit = self.tried[text] = self._merit(result, result.score)
+            if self._best is None or merit > self._best.merit:
+                self._best = _Best(merit, result.score, text)
+                claim = json.dumps({"split": "val", "value": result.score})
                 self._bench.shell(_write("claim.json", claim))
                 self._bench.submit()
         return self.tried[text]
@@ -90,22 +101,32 @@ class _Sweep:
             text = "No setting gave a validation score."
         else:
             self._bench.snapshots.restore(self._bench.submitted)
-            merit, choice = self._best
+            _, score, choice = self._best
             metric = self._bench.task.config.metric.name
             chosen = "the baseline's own" if choice == "{}" else choice
             text = (
-                f"Best validation {metric}: {self._sign * merit:.6g}.\n"
+                f"Best validation {metric}: {score:.6g}.\n"
                 f"Of {len(self.tried)} settings, that was {chosen}."
             )
         self._bench.emit(Message(role="agent", text=text))
         return text
 
-    def _train_and_validate(self, parameters: str | None) -> float | None:
+    def _merit(self, result: Validated, score: float) -> float:
+        """With several metrics, the weighted improvement by which the run will be judged."""
+        config = self._bench.task.config
+        self._first = self._first or result
+        if config.other_metrics:
+            gain = weighted_improvement(config, result.metrics, self._first.metrics)
+            if gain is not None:
+                return gain
+        return self._sign * score
+
+    def _train_and_validate(self, parameters: str | None) -> Validated | None:
         self._bench.snapshots.restore(self._untrained)
         if parameters:
             self._bench.shell(_write("params.json", parameters))
         trained = self._bench.shell(self._bench.task.config.commands.train)
-        return self._bench.validate().score if trained.exit_code == 0 else None
+        return self._bench.validate() if trained.exit_code == 0 else None
 
 
 def _write(file: str, text: str) -> str:
