@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -34,11 +36,23 @@ def wants_json() -> bool:
 
 def show(value: object, text: str) -> None:
     """Print `value` as JSON if that was asked for, and otherwise `text`."""
-    click.echo(json.dumps(value, indent=2, allow_nan=False) if wants_json() else plain(text))
+    write(json.dumps(value, indent=2, allow_nan=False) if wants_json() else plain(text))
 
 
 def progress(message: str) -> None:
-    click.echo(plain(message), err=True)
+    write(plain(message), err=True)
+
+
+def write(text: str, err: bool = False) -> bool:
+    """False if the reader has left, as `head` does. That stops no work, and is no failure."""
+    try:
+        click.echo(text, err=err)
+    except BrokenPipeError:
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, (sys.stderr if err else sys.stdout).fileno())
+        os.close(nowhere)
+        return False
+    return True
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from app.cli.output import json_option, show, wants_json
+from app.cli.output import json_option, show, wants_json, write
 from app.text import plain
 from runner.control.client import wake
 from runner.store import Store, logs, runs
@@ -24,7 +24,8 @@ def command(run_id: str, follow: bool, tail: int | None) -> None:
     if wants_json():
         show([asdict(line) for page in pages for line in page], "")
     for page in pages:
-        click.echo("\n".join(map(_text, page)))
+        if not write("\n".join(map(_text, page))):
+            break
 
 
 def _pages(store: Store, run_id: str, follow: bool, tail: int | None) -> Iterator[list[logs.Line]]:

@@ -15,7 +15,11 @@ class Agent:
     def check(self, task: Task, spec: RunSpec) -> None:
         if not (spec.command or "").strip():
             raise BadInput("The command is empty. Give one, as in --command 'python train.py'.")
-        if len(str(spec.command).encode(errors="replace")) > MAX_COMMAND:
+        try:
+            size = len(str(spec.command).encode())
+        except UnicodeEncodeError:
+            raise BadInput("The command is not UTF-8. Write such bytes as escapes.") from None
+        if size > MAX_COMMAND:
             raise BadInput(f"The command is over {MAX_COMMAND:,} bytes long. Shorten it.")
 
     def work(self, bench: Workbench) -> str:
