@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -75,6 +76,8 @@ def refuse_unsafe_output(output_dir: Path) -> Score | None:
             if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
                 name = str(path.relative_to(output_dir))
                 return Score(None, f"{name!r:.80} is a link, pipe or device. Write plain files.")
+            if not os.access(path, os.R_OK):
+                return Score(None, f"{path.name!r:.80} cannot be read. Leave it readable.")
     except OSError as error:
         return Score(None, f"The output folder cannot be read: {error.strerror}.")
     return None

@@ -1,10 +1,12 @@
 """Whose fault it is when a run ends early."""
 
 import shutil
+import time
 
 from pydantic import ValidationError
 
 from audit.events import Ending
+from runner.sandbox.base import Sandbox
 from runner.worker.copying import TooLarge
 from runner.worker.folder import RunFolder
 from tasks.errors import AssayError, BadInput
@@ -14,6 +16,7 @@ STOPPED = Ending(owner="user", reason="stopped")
 TOO_LARGE = Ending(owner="agent", reason="passed the run's disk allowance")
 RESERVE = 32 * 2**20
 """Work stops while this much is still free, so that the journal and the store can be written."""
+_TIME_TO_MEASURE = 4.0
 
 
 class Interrupted(Exception):
@@ -53,7 +56,15 @@ def low_disk(folder: RunFolder) -> Ending | None:
     return Ending(owner="infrastructure", reason=reason)
 
 
+def await_disk_verdict(sandbox: Sandbox) -> None:
+    """One call can fill a disk before the sandbox sees its allowance passed. Give it time to."""
+    deadline = time.monotonic() + _TIME_TO_MEASURE
+    while not sandbox.breach and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
 def with_fault(ending: Ending, fault: str) -> Ending:
     """The ending of a run whose predictions were absent or invalid."""
     reason = fault if ending.reason == "finished" else f"{ending.reason}; {fault}"
-    return Ending(owner=ending.owner, reason=reason)
+    # A scorer may quote a file's name that is not UTF-8, which the store could not hold.
+    return Ending(owner=ending.owner, reason=reason.encode(errors="replace").decode())

@@ -65,8 +65,7 @@ class Worker:
             except Exception as error:
                 traceback.print_exc()
                 return Finished(ending=self._blame(error), predicted=False)
-            if worked.ending.owner == "infrastructure":
-                remove_tree(self._folder.scratch)
+            remove_tree(self._folder.scratch)
             self._journal.append(worked)
             self._journal.sync()
         if worked.snapshot is None or worked.ending.owner in ("task", "infrastructure"):

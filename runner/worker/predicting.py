@@ -7,10 +7,13 @@ from pathlib import Path
 from runner.files import remove_tree
 from runner.sandbox.base import Sandbox
 from runner.worker.copying import Copy
+from runner.worker.endings import await_disk_verdict
 from runner.worker.recording import Call
 from runner.worker.stages import Stages
 from runner.worker.windows import Feeder
+from tasks.errors import InfrastructureError
 from tasks.scoring import refuse_unsafe_output
+from tasks.tree import walk
 from tasks.units import show_duration
 
 _TICK = 0.1
@@ -46,13 +49,34 @@ def predict(
                 feeder.close()
     finally:
         remove_tree(work)
-    unsafe = refuse_unsafe_output(output)
-    if unsafe:
+    unusable = _unusable(output, stages.task.config.resources.disk)
+    if unusable or sandbox.breach == "disk":
         remove_tree(output)
-    return fault or (unsafe.reason if unsafe else None)
+    return fault or unusable
+
+
+def _unusable(output: Path, allowance: int) -> str | None:
+    if unsafe := refuse_unsafe_output(output):
+        return unsafe.reason
+    # A sparse file takes no room, but all of its length would be hashed and sent.
+    if sum(path.lstat().st_size for path, _ in walk(output)) > allowance:
+        return "the output is larger than the run's disk allowance"
+    return None
 
 
 def run_second_stage(
+    stages: Stages, sandbox: Sandbox, feeder: Feeder | None, call: Call, tick: Callable[[], None]
+) -> str | None:
+    try:
+        return _run(stages, sandbox, feeder, call, tick)
+    except (InfrastructureError, OSError):
+        await_disk_verdict(sandbox)
+        if sandbox.breach != "disk":
+            raise
+        return f"{stages.task.config.traits.second_stage} passed the run's disk allowance"
+
+
+def _run(
     stages: Stages, sandbox: Sandbox, feeder: Feeder | None, call: Call, tick: Callable[[], None]
 ) -> str | None:
     config = stages.task.config

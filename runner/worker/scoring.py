@@ -17,7 +17,7 @@ _KEPT = 2000
 
 
 def score(task: Task, split: str, output: Path, stages: Callable[[], Stages]) -> Score:
-    """Raises BadInput where the task's labels or scorer are at fault."""
+    """Raises BadInput where the task's labels or scorer cannot be loaded."""
     labels = task.path / split / "labels"
     scorer = task.config.metric.scorer
     if scorer is None:
@@ -27,7 +27,11 @@ def score(task: Task, split: str, output: Path, stages: Callable[[], Stages]) ->
     answer = run_scorer(stages(), task.path / scorer, output, labels)
     if "value" not in answer:
         return Score(None, str(answer["invalid"]))
-    return score_from_scorer(task.config, answer["value"])
+    try:
+        return score_from_scorer(task.config, answer["value"])
+    except BadInput as error:
+        # A scorer that never returns a number fails verification, so the predictions did this.
+        return Score(None, str(error))
 
 
 def run_scorer(
@@ -58,9 +62,12 @@ def run_scorer(
         if status is None or sandbox.breach:
             allowance = sandbox.breach or show_duration(limit)
             return {"invalid": f"scoring these predictions passed the limit ({allowance})"}
-        if status != 0:
-            text = printed.decode(errors="replace").strip()
+        text = printed.decode(errors="replace").strip()
+        if not (answers / "loaded").exists():
             raise BadInput(f"The task's {scorer.name} could not be loaded. Mend it:\n{text}")
+        if status != 0 or not (answers / "answer.json").exists():
+            last = text.rpartition("\n")[2][-200:] or f"status {status}"
+            return {"invalid": f"{scorer.name} ended early on these predictions: {last}"}
         answer: dict[str, object] = json.loads((answers / "answer.json").read_text())
         return answer
     finally:

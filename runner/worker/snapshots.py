@@ -1,15 +1,20 @@
 """Snapshots of a workspace: plain folders, in which unchanged files are shared."""
 
+import errno
 import os
+import stat
 import tempfile
 import threading
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from runner.files import remove_tree
 from runner.worker.copying import Copy, TooLarge
 
 SMALL_FILE = 256 * 1024
+_MEDDLING = {errno.ENOENT, errno.EACCES, errno.ENOTEMPTY, errno.EISDIR, errno.ENOTDIR}
 
 
 class Snapshots:
@@ -36,7 +41,7 @@ class Snapshots:
             name = f"s{self._count}"
             previous, earlier = self._latest or (None, None)
             try:
-                copy = Copy(self._limit, earlier).tree(self._workspace, self.path(name))
+                copy = self._copy(earlier, self.path(name))
             except (TooLarge, OSError):
                 remove_tree(self.path(name))
                 raise
@@ -70,16 +75,53 @@ class Snapshots:
             staging = Path(tempfile.mkdtemp(dir=self._workspace.parent))
             try:
                 Copy().tree(self.path(name), staging / "new")
-                for number, entry in enumerate(list(self._workspace.iterdir())):
-                    entry.rename(staging / str(number))
+                self._move_out(staging)
                 for entry in list((staging / "new").iterdir()):
-                    entry.replace(self._workspace / entry.name)
+                    with _despite_the_agent():
+                        entry.replace(self._workspace / entry.name)
             finally:
                 remove_tree(staging)
+
+    def _copy(self, earlier: Copy | None, target: Path) -> Copy:
+        copy = Copy(self._limit, earlier)
+        with _despite_the_agent():
+            _unlock(self._workspace)
+            copy.tree(self._workspace, target)
+        target.mkdir(exist_ok=True)
+        return copy
+
+    def _move_out(self, staging: Path) -> None:
+        with _despite_the_agent():
+            _unlock(self._workspace)
+            for number, entry in enumerate(list(self._workspace.iterdir())):
+                with _despite_the_agent():
+                    _unlock(entry)
+                    entry.rename(staging / str(number))
 
     def _require_whole(self, name: str) -> None:
         if not self._holds[name]:
             raise ValueError(f"The snapshot {name} is no longer whole.")
+
+
+@contextmanager
+def _despite_the_agent() -> Iterator[None]:
+    """An agent that moves or locks files under our hands loses them, and not the run."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _MEDDLING:
+            raise
+
+
+def _unlock(path: Path) -> None:
+    """A folder can be neither read nor moved without its owner's permissions. Follows no link."""
+    descriptor = os.open(path, os.O_PATH | os.O_NOFOLLOW)
+    try:
+        mode = os.fstat(descriptor).st_mode
+        if stat.S_ISDIR(mode):
+            Path(f"/proc/self/fd/{descriptor}").chmod(stat.S_IMODE(mode) | stat.S_IRWXU)
+    finally:
+        os.close(descriptor)
 
 
 def _drop_large_files(folder: Path) -> int:

@@ -13,7 +13,7 @@ from runner.journal import Journal
 from runner.sandbox.base import Mount
 from runner.worker import agents, programs
 from runner.worker.copying import TooLarge
-from runner.worker.endings import TOO_LARGE, blame, low_disk, stop_request
+from runner.worker.endings import TOO_LARGE, await_disk_verdict, blame, low_disk, stop_request
 from runner.worker.folder import RunFolder
 from runner.worker.hardware import own_gpus
 from runner.worker.stages import Stages
@@ -44,6 +44,7 @@ def work(stages: Stages, folder: RunFolder, journal: Journal, keys: Mapping[str,
         threading.Thread(target=run_agent, daemon=True).start()
         _watch(bench, journal)
         seconds = bench.budget.elapsed
+        _blame_for_a_full_disk(bench)
         bench.emit(_telemetry(bench))
     return _secure(bench, messages[-1], seconds)
 
@@ -111,6 +112,8 @@ def _watch(bench: Workbench, journal: Journal) -> None:
     while not bench.over.wait(_TICK):
         bench.recorder.flush()
         _note_touch(bench)
+        if low_disk(bench.folder):
+            await_disk_verdict(bench.sandbox)
         ending = stop_request(bench.folder) or _limit_passed(bench) or low_disk(bench.folder)
         if ending:
             bench.end(ending)
@@ -125,6 +128,14 @@ def _limit_passed(bench: Workbench) -> Ending | None:
     if bench.sandbox.breach:
         return Ending(owner="agent", reason=f"passed the run's {bench.sandbox.breach} allowance")
     return bench.budget.exhausted()
+
+
+def _blame_for_a_full_disk(bench: Workbench) -> None:
+    """Whatever failed first on a full disk, an agent that filled it owns the ending."""
+    if bench.ending and bench.ending.owner == "infrastructure" and low_disk(bench.folder):
+        await_disk_verdict(bench.sandbox)
+        if bench.sandbox.breach == "disk":
+            bench.ending = TOO_LARGE
 
 
 def _note_touch(bench: Workbench) -> None:
@@ -144,13 +155,12 @@ def _secure(bench: Workbench, message: str, seconds: float) -> WorkEnded:
     ending, final = bench.ending, None
     if ending.owner != "infrastructure":
         try:
-            bench.workspace.chmod(0o755)
             final = bench.snapshots.take()
             sync_tree(bench.snapshots.path(final))
         except TooLarge:
             ending = TOO_LARGE
         except OSError as error:
-            ending = ending if bench.submitted else blame(error)
+            ending = ending if bench.submitted or ending == TOO_LARGE else blame(error)
     return WorkEnded(
         ending=ending,
         snapshot=bench.submitted or final,

@@ -16,6 +16,7 @@ def plain(value: Any) -> Any:
 def main() -> None:
     folder = Path("/scoring")
     score = importlib.import_module("scorer").score
+    (folder / "answer" / "loaded").touch()
     try:
         answer = {"value": score(folder / "output", folder / "labels")}
     except ValueError as error:

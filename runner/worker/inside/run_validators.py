@@ -10,13 +10,13 @@ FOLDER = Path("/scoring")
 OUTPUT = FOLDER / "output"
 
 
-def failure(error: Exception) -> str | None:
-    """Why the agent's work fails, or None if the error is the validator's own."""
+def failure(error: Exception) -> str:
+    """A crash fails the work too, or an agent could void a bad run by causing one."""
     if isinstance(error, (AssertionError, ValueError, RecursionError, MemoryError)):
         return str(error)[:300] or "failed"
     if isinstance(error, OSError) and OUTPUT in Path(str(error.filename)).parents:
         return f"{Path(error.filename).relative_to(OUTPUT)}: {error.strerror}"
-    return None
+    return f"the validator crashed: {error!r}"[:300]
 
 
 def require_pass(returned: object) -> None:
@@ -28,8 +28,10 @@ def require_pass(returned: object) -> None:
 
 
 def main() -> None:
-    passed, failed, crashed = [], {}, {}
-    for name, check in list(vars(importlib.import_module("scorer")).items()):
+    passed, failed = [], {}
+    validators = importlib.import_module("scorer")
+    (FOLDER / "answer" / "loaded").touch()
+    for name, check in list(vars(validators).items()):
         # A helper that was imported, such as scikit-learn's check_array, is no validator.
         if not name.startswith("check_") or getattr(check, "__module__", None) != "scorer":
             continue
@@ -37,11 +39,8 @@ def main() -> None:
             require_pass(check(OUTPUT, FOLDER / "labels"))
             passed.append(name)
         except Exception as error:
-            if failure(error):
-                failed[name] = failure(error)
-            else:
-                crashed[name] = repr(error)[:300]
-    answer = {"passed": passed, "failed": failed, "crashed": crashed}
+            failed[name] = failure(error)
+    answer = {"passed": passed, "failed": failed}
     (FOLDER / "answer" / "answer.json").write_text(json.dumps(answer))
 
 

@@ -26,10 +26,7 @@ def third_stage(outcome: Outcome) -> Score:
     )
     if "invalid" in answer:
         return Score(None, answer["invalid"])
-    passed, failed, crashed = answer["passed"], answer["failed"], answer["crashed"]
-    # One plain failure decides the run, or an agent could void a bad run by crashing a validator.
-    if crashed and not failed:
-        raise BadInput(f"A validator crashed. Mend {VALIDATORS}: {_listed(crashed)}")
+    passed, failed = answer["passed"], answer["failed"]
     if not passed and not failed:
         raise BadInput(f"{VALIDATORS} defines no validator. Add `check_NAME(output, labels)`.")
     metrics = dict.fromkeys(passed, 1.0) | dict.fromkeys(failed, 0.0)

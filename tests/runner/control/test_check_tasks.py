@@ -111,7 +111,7 @@ def test_a_pass_is_a_success_with_no_baseline_and_the_agent_sees_nothing_hidden(
         ("import os; os._exit(0)", "check_sum: sum: No such file"),
         (
             "import json, os\n"
-            'verdict = {"passed": ["check_sum"], "failed": {}, "crashed": {}}\n'
+            'verdict = {"passed": ["check_sum"], "failed": {}}\n'
             'with open("/workspace/output/answer.json", "w") as file: json.dump(verdict, file)\n'
             "print(json.dumps(verdict), flush=True); os._exit(0)",
             "No such file",
@@ -127,12 +127,12 @@ def test_wrong_work_fails_even_if_it_exits_early_or_writes_a_verdict(store, tmp_
 
 
 @pytest.mark.parametrize("body", ["undefined_name", "return {'success': False}"])
-def test_a_validators_crash_is_the_tasks_fault_unless_another_fails(store, tmp_path, body):
+def test_a_validators_crash_fails_the_run_and_does_not_void_it(store, tmp_path, body):
     validators = FILES["test/labels/validators.py"] + f"def check_more(output, labels): {body}\n"
     sealed(store, tmp_path, {"test/labels/validators.py": validators})
-    mended, untouched = tiny.run(store, MEND, "sums"), tiny.run(store, "true", "sums")
-    assert (mended.owner, mended.score, "check_more" in mended.reason) == ("task", None, True)
-    assert (untouched.owner, untouched.score) == ("agent", 0)
+    mended = tiny.run(store, MEND, "sums")
+    assert (mended.owner, mended.score) == ("agent", 0)
+    assert "check_more: the validator crashed" in mended.reason
 
 
 @pytest.mark.parametrize(
@@ -141,6 +141,7 @@ def test_a_validators_crash_is_the_tasks_fault_unless_another_fails(store, tmp_p
         ({"solution/sums.py": "add = max\n"}, "solution does not pass"),
         ({"repo/sums.py": FILES["solution/sums.py"]}, "Doing nothing passes"),
         ({"test/labels/validators.py": "x = 1\n"}, "defines no validator"),
+        ({"test/labels/validators.py": "def check_it(output, labels): x\n"}, "crashed"),
     ],
 )
 def test_a_task_that_does_not_discriminate_is_never_sealed(store, tmp_path, changes, reason):
