@@ -106,7 +106,7 @@ def standing(record: TaskRecord, task: Task, result: Score) -> dict[str, Any]:
 
 def conclude(store: Store, run: Run, keyring: Keyring) -> None:
     """Audit the run and close it. Its retry is queued in the same transaction."""
-    if run.role in ("agent", "probe"):
+    if run.role == "agent":
         judge = run.judge if run.owner in ("agent", "budget") else None
         auditing.audit_finished(store, run, judge, keyring.of(run))
     elif run.replay_of and run.score is not None:
