@@ -95,6 +95,9 @@ def _claim(described: Description, after: Path | None, steps: list[Step]) -> Cla
     final = next((step for step in reversed(steps) if step.kind == "agent"), None)
     where = f"step {final.number}" if final else "run.json:1"
     if "claimed" in described.model_fields_set:
+        filed = find_claim(after, "", described.metric)
+        if filed and filed.value == described.claimed:
+            where = filed.where
         split = split_named(described.claimed_split or described.metric)
         return None if described.claimed is None else Claim(described.claimed, split, where)
     found = find_claim(after, final.text if final else "", described.metric)
