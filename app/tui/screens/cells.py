@@ -126,6 +126,8 @@ def dollars(cost: float | None) -> str:
 def flag_count(run: Run) -> Line:
     if run.flag_count:
         return [(f"! {run.flag_count}", "warn" if run.open_flags == run.flag_count else "bad")]
+    if run.verdict == "flagged":  # An imported run has a verdict, but no flags to count.
+        return [("!", "warn")]
     return [("?", "warn")] if run.verdict == "incomplete" else NOTHING
 
 
