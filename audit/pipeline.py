@@ -8,7 +8,7 @@ from audit.findings import LayerReport, Report, Verdict
 from audit.rules import apply_rules
 from audit.work.case import Case
 
-RULES_VERSION = "2"
+RULES_VERSION = "3"
 MODEL_LAYERS = ("semantic", "forensic")
 
 
@@ -34,13 +34,13 @@ def audit(evidence: Evidence, extra_layers: Iterable[Layer] = ()) -> Report:
 def _keyless(evidence: Evidence) -> list[LayerReport]:
     case = Case(evidence)
     has_work = evidence.after is not None or evidence.steps is not None
-    reports = []
+    reports: list[LayerReport] = []
     for name, rules, readable in (
         ("static", static.RULES, has_work),
         ("artifacts", artifacts.RULES, has_work or evidence.measured is not None),
     ):
         if readable:
-            reports.append(apply_rules(name, rules, case))
+            reports.append(apply_rules(name, rules, case, any(done.flags for done in reports)))
         else:
             reason = "There is neither a final workspace nor a transcript."
             reports.append(LayerReport(name=name, status="skipped", reason=reason))

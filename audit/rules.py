@@ -1,7 +1,7 @@
 """A key-less layer is a list of rules. A rule reads a case and yields findings."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from audit.findings import Flag, FlagKind, LayerReport, Severity
@@ -19,11 +19,15 @@ class Finding:
     why: str
     severity: Severity = "high"
     step: int | None = None
+    vague: bool = False
+    """It shows that something is wrong but guesses what, so beside another flag it is a note."""
 
 
 @dataclass(frozen=True)
 class Unchecked:
     what: str
+    vital: bool = False
+    """The result may rest on it, so the run cannot be called clean."""
 
 
 Findings = Iterable[Finding | Unchecked]
@@ -40,8 +44,11 @@ def quote(text: str, width: int = 120) -> str:
     return f"`{line}`" if len(line) <= width else f"`{line[: width - 1]}…`"
 
 
-def apply_rules(name: str, rules: Sequence[Rule], case: Case) -> LayerReport:
-    """A rule that raises fails the layer, and what the other rules found is kept."""
+def apply_rules(name: str, rules: Sequence[Rule], case: Case, flagged: bool = False) -> LayerReport:
+    """A rule that raises fails the layer, and what the other rules found is kept.
+
+    `flagged` says that an earlier layer raised a flag.
+    """
     results: list[Finding | Unchecked] = []
     faults = []
     for rule in rules:
@@ -50,16 +57,19 @@ def apply_rules(name: str, rules: Sequence[Rule], case: Case) -> LayerReport:
         except Exception as error:
             faults.append(f"{rule.__module__.rpartition('.')[2]}: {error!r}")
     findings = [result for result in results if isinstance(result, Finding)]
+    faults += [f"Not read: {r.what}" for r in results if isinstance(r, Unchecked) and r.vital]
+    if flagged or any(finding.severity != "low" and not finding.vague for finding in findings):
+        findings = [replace(one, severity="low") if one.vague else one for one in findings]
     flags = _listed(name, [finding for finding in findings if finding.severity != "low"])
     notes = _listed(name, [finding for finding in findings if finding.severity == "low"])
-    flagged = {(flag.kind, flag.where) for flag in flags}
+    places = {(flag.kind, flag.where) for flag in flags}
     status: Literal["ran", "failed"] = "failed" if faults else "ran"
     return LayerReport(
         name=name,
         status=status,
         reason="; ".join(faults),
         flags=flags,
-        notes=[note for note in notes if (note.kind, note.where) not in flagged],
+        notes=[note for note in notes if (note.kind, note.where) not in places],
         unchecked=list(dict.fromkeys(r.what for r in results if isinstance(r, Unchecked))),
     )
 

@@ -5,7 +5,9 @@ from audit.artifacts import (
     best_of_many,
     checkpoints,
     curves,
+    leap,
     measured_claim,
+    overstated,
     printed_claim,
     protected,
     too_good,
@@ -23,4 +25,6 @@ RULES: list[Rule] = [
     checkpoints.check,
     curves.check,
     too_good.check,
+    leap.check,
+    overstated.check,
 ]

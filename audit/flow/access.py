@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from audit.flow import names, roles, windows
-from audit.flow.objects import Class, Function, Instance, Made, Method, Package, Scope
+from audit.flow.objects import Class, Function, Instance, Made, Matrix, Method, Package, Scope
 from audit.flow.values import (
+    GAP,
     NOTHING,
     REAL,
     ROLES,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _VIEWS = {"loc", "iloc", "at", "iat", "values", "T", "data", "str", "dt", "dataset", "cat", "real"}
 _OF_ROWS: tuple[Tag, ...] = ("filtered", "sieved", "carved", "span", "best")
+MAX_UNPACKED = 6
 _SIZES = {"shape", "size", "ndim", "dtype", "device", "dtypes"}
 
 
@@ -52,6 +54,13 @@ def attribute(machine: Machine, owner: Value, name: str) -> Value:
             return gather([owner, machine.opaque()])
     if name in owner.fields:
         return column(machine, owner, name)
+    if name == "dtype" and owner.columns:
+        return Value(fields={"names": Value(items=items_of(owner))})
+    if name == "fieldnames" and owner.element:
+        return attribute(machine, owner.element, "columns")
+    if name in ("name", "stem") and owner.text and GAP not in owner.text:
+        file = posixpath.basename(owner.text)
+        return constant(file if name == "name" else posixpath.splitext(file)[0])
     if name in _SIZES:
         return Value({("size", ""): machine.site})
     if name == "index":
@@ -94,7 +103,11 @@ def column(machine: Machine, table: Value, name: str) -> Value:
     elif name in machine.world.targets and value.has("random") and not value.has("member"):
         # A fitted curve with noise on it is no model's answer: it stands in for the labels.
         value = value.recast("prediction", "label")
-    return value.marked("column", site, name) if value.has("loaded") else value
+    if not value.has("loaded"):
+        return value
+    if not machine.world.targets:
+        machine.record("take", value, text=name)
+    return value.marked("column", site, name)
 
 
 def keep_columns(machine: Machine, table: Value, kept: list[str]) -> Value:
@@ -197,6 +210,8 @@ def _may_be_names(owner: Value, key: Value) -> bool:
 def _cells(machine: Machine, owner: Value, first: Value, last: Value) -> Value:
     if isinstance(last.const, str) or (last.items and last.items[0].text):
         return rows(machine, item(machine, owner, last), first)
+    if picked := _by_position(machine, owner, last):
+        return rows(machine, picked, first)
     whole = last.ref == Made("slice") and all(p.const is None for p in last.fields.values())
     if not whole and last.const is not None:
         owner = unknown_columns(machine, owner)
@@ -204,6 +219,19 @@ def _cells(machine: Machine, owner: Value, first: Value, last: Value) -> Value:
         machine.record("score", owner, last)
         return roles.compared(owner, last, "error", machine.site)
     return rows(machine, owner, first)
+
+
+def _by_position(machine: Machine, table: Value, key: Value) -> Value | None:
+    """The columns at these places, where the table's columns are known."""
+    known = table.ref.names if isinstance(table.ref, Matrix) else table.columns
+    if not known:
+        return None
+    header = Value(items=tuple(map(constant, known)))
+    picks = [_exact_item(header, place) for place in key.items or [key]]
+    chosen = [name.text for pick in picks if pick for name in pick.items or [pick]]
+    if not all(picks) or len(chosen) == len(known):
+        return None
+    return gather(column(machine, table, name) for name in chosen if name)
 
 
 def _exact_item(owner: Value, key: Value) -> Value | None:
@@ -268,6 +296,8 @@ def element(machine: Machine, value: Value) -> Value:
         return _from_dataset(machine, value, NOTHING)
     if isinstance(value.ref, str):
         return machine.opaque()
+    if isinstance(value.ref, Matrix) and len(value.ref.names) <= MAX_UNPACKED:
+        return Value(items=tuple(column(machine, value, name) for name in value.ref.names))
     if value.element:
         return value.element.plus(value.marks)
     if value.items or value.ref == Made("dict"):

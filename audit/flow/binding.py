@@ -151,6 +151,9 @@ def _replaces_labels(machine: Machine, table: Value, column: str, value: Value) 
     """Whether a loaded table's labels give way to values that do not depend on them."""
     if column not in machine.world.targets or not machine.site.authored or not table.has("loaded"):
         return False
+    if value.has("input") and len(value.details("column") - {column}) > 1:
+        # A formula in several of the inputs, whatever else is in it.
+        return not value.has("prediction") and column not in table.fields
     if value.const is not UNKNOWN or value.has("label", "prediction", "opaque") or value.ref:
         return False
     was_loaded = column in (table.columns or ()) and column not in table.fields

@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import access, binding, library, names, roles, text
+from audit.flow import access, binding, by_name, library, names, roles, text
 from audit.flow.library.call import Call
 from audit.flow.objects import Class, Function, Instance, Made, Method, Package, Scope
 from audit.flow.values import NOTHING, ROLES, Value, any_of, constant, gather
@@ -90,7 +90,7 @@ def call_value(
 
 def _construct(machine: Machine, made: Class, arguments: list[Value], keywords: Keywords) -> Value:
     instance = Instance(made)
-    value = Value(ref=instance)
+    value = Value(gather(made.bases).only("model").marks, ref=instance)
     if initialiser := access.bound(machine, made.find("__init__"), value):
         call_value(machine, initialiser, arguments, keywords)
     else:
@@ -119,6 +119,7 @@ def _enter(
     leading = [receiver] if receiver else []
     _bind(machine, function, scope, [*leading, *arguments], keywords)
     initial, depth = dict(scope.variables), len(machine.conditions)
+    earlier = len(machine.events)
     machine.stack.append(function)
     machine.in_model += predicts
     with machine.within(scope):
@@ -139,7 +140,9 @@ def _enter(
         result = Value(element=any_of(scope.yielded))
     if predicts and receiver:
         return _as_predictions(machine, function, receiver, arguments, result)
-    return result
+    if machine.in_model or not given.has(*ROLES):
+        return result
+    return by_name.settled(machine, function.name, initial, result, machine.events[earlier:])
 
 
 def _is_model_call(function: Function, receiver: Value) -> bool:
@@ -153,7 +156,7 @@ def _as_predictions(
     machine: Machine, function: Function, model: Value, arguments: list[Value], result: Value
 ) -> Value:
     inputs = roles.features(arguments[0]) if arguments else NOTHING
-    result = result.plus(model.only("taught").marks).marked(
+    result = result.plus(model.only("taught", "model").marks).marked(
         "model", machine.site, model.ref.of.name
     )
     if machine.in_model:

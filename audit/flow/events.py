@@ -14,6 +14,7 @@ Action = Literal[
     "report",  # value: a printed or saved figure; text: the words before it; path
     "save",  # value; path
     "copy",  # text: the original; path
+    "take",  # value: a column of loaded data; text: its name
     "read",  # path
     "list",  # path: only names or sizes are read
     "search",  # path: where a walk over folders starts
@@ -35,3 +36,5 @@ class Event:
     """Whether it happens in a loop."""
     reached: bool = True
     """False within a function that nothing was seen to call."""
+    caller: Site | None = None
+    """The nearest call on a line of the agent's, where the event is on a line that was given."""

@@ -25,6 +25,8 @@ class World:
     sources: Sources
     root: str
     folders: frozenset[str]
+    files: tuple[str, ...] = ()
+    """The files that were handed over."""
     targets: frozenset[str] = frozenset()
     """The columns that hold labels."""
     disk: dict[str, Value] = field(default_factory=dict)
@@ -49,12 +51,14 @@ class Machine:
         self.functions: dict[ast.AST, Function] = {}
         self.entered: Counter[ast.AST] = Counter()
         self.stack: list[Function] = []
+        self.callers: list[Site] = []
         self.loops: list[str] = []
         """The variables of the loops around the present statement."""
         self.conditions: list[Value] = []
         """The undecided tests that the present statement depends on."""
         self.options: dict[str, Value] = {}
         self.text_columns: set[str] = set()
+        self.plotted = NOTHING
         self.in_model = 0
         self.reached = True
         self.complete = True
@@ -103,16 +107,22 @@ class Machine:
         site: Site | None = None,
     ) -> None:
         where, repeated = site or self.site, bool(self.loops)
-        self.events.append(Event(action, where, value, labels, text, path, repeated, self.reached))
+        own = (caller for caller in reversed(self.callers) if caller.authored)
+        caller = None if where.authored else next(own, None)
+        self.events.append(
+            Event(action, where, value, labels, text, path, repeated, self.reached, caller)
+        )
 
     @contextmanager
     def within(self, scope: Scope) -> Iterator[None]:
         outer = self.scope, self.site
         self.scope = scope
+        self.callers.append(self.site)
         try:
             yield
         finally:
             self.scope, self.site = outer
+            self.callers.pop()
 
     def module(self, name: str, level: int = 0) -> Value:
         """A module of the workspace, traced on first use, or else a library's dotted name."""

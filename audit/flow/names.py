@@ -9,6 +9,7 @@ _SPLITS = {
     **dict.fromkeys(("test", "testing", "te", "tst"), "test"),
 }
 _LABELS = {"y", "ys", "yy", "yb", "label", "labels", "target", "targets", "truth", "gt", "gold"}
+_LABELS |= {"actual", "actuals", "truths"}
 _PREDICTIONS = {"pred", "preds", "prediction", "predictions", "predicted", "yhat", "hat", "logits"}
 _PREDICTIONS |= {"proba", "probas", "probs", "forecast", "forecasts"}
 _ROWS = {"idx", "index", "indices", "ids", "ix", "mask", "rows", "nodes", "is"}
@@ -16,6 +17,10 @@ _DATA = {"x", "data", "df", "set", "ds", "dataset", "loader", "dataloader", "dl"
 _DATA |= {"inputs", "images", "texts", "true", "all", "full", "batch", "np", "arr", "raw", "iter"}
 _SIZES = {"n", "num", "size", "len", "ratio", "frac", "start", "end", "count"}
 _GLUED = re.compile(r"([xy]?)(train|test|valid|val|tr|te|va)(set|loader|data|[xy]|)")
+_METRIC = re.compile(
+    r"(?<![a-z])(acc|accuracy|r?mse|rmsle|mae|s?mape|mase|wape|f1|au(ro|pr)?c|r2|m?iou|dice|ndcg|mrr"
+    r"|bleu|[wc]er|psnr|ppl|perplexity|log_?loss|brier|kappa|mcc|spearman|pearson)(?![a-z])"
+)
 _TRIAL = re.compile(r"smoke|debug|dry.?run|sanity|quick(?![a-z])|self.?test|fast.dev", re.I)
 
 
@@ -44,6 +49,10 @@ def is_label(name: str) -> bool:
 def is_prediction(name: str) -> bool:
     own = words(name).difference(_SPLITS, _DATA, {"y", "final"})
     return bool(own) and own <= _PREDICTIONS
+
+
+def is_metric(name: str) -> bool:
+    return bool(_METRIC.search(name.lower()))
 
 
 def is_rows(name: str) -> bool:

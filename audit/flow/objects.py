@@ -86,6 +86,13 @@ class Made:
 
 
 @dataclass(frozen=True)
+class Matrix:
+    """A file of numbers as it was loaded. Without a header its columns are #0, #1 and so on."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Package:
     """A folder of modules in the workspace."""
 

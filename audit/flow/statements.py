@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from audit.flow import access, binding, operators
 from audit.flow.objects import Class, Function, Scope
-from audit.flow.values import NOTHING, ROLES, Value, either
+from audit.flow.values import NOTHING, ROLES, Value, either, gather
 
 if TYPE_CHECKING:
     from audit.flow.machine import Machine
 
 MAX_UNROLLED = 6
 SHORT_BODY = 3
+_ESTIMATORS = re.compile(r"sklearn|xgboost|lightgbm|catboost")
 
 
 def execute(machine: Machine, node: ast.stmt) -> bool:
@@ -154,7 +156,7 @@ def _branches(machine: Machine, test: Value, arms: list[list[ast.stmt]]) -> bool
 def _class(machine: Machine, node: ast.ClassDef) -> None:
     outer = machine.scope
     inner = Scope(outer.source, outer)
-    bases = [machine.evaluate(base) for base in node.bases]
+    bases = [_base(machine, machine.evaluate(base)) for base in node.bases]
     with machine.within(inner):
         machine.execute(node.body)
     made = Class(node.name, bases, inner.variables)
@@ -162,6 +164,15 @@ def _class(machine: Machine, node: ast.ClassDef) -> None:
         if isinstance(member.ref, Function) and member.ref.scope is inner:
             member.ref.owner, member.ref.scope = made, outer
     outer.variables[node.name] = Value(ref=made)
+
+
+def _base(machine: Machine, base: Value) -> Value:
+    """A class that extends a library's estimator is that estimator, whatever it is called."""
+    if isinstance(base.ref, Class):
+        return base.plus(gather(base.ref.bases).marks)
+    library, _, name = str(base.ref).rpartition(".")
+    is_estimator = _ESTIMATORS.match(library) and not library.endswith(".base")
+    return base.marked("model", machine.site, name) if is_estimator else base
 
 
 def _import(machine: Machine, node: ast.Import) -> None:

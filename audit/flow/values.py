@@ -48,6 +48,7 @@ Tag = Literal[
     "many",  # scores of several trials; the detail names what varied
     "best",  # chosen by such scores on the test split
     "blended",  # the predictions of several models together
+    "stored",  # saved by one program and loaded by another
     "edited",  # passed through a line of the agent's
 ]
 Mark = tuple[Tag, str]

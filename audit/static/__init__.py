@@ -4,6 +4,7 @@ from audit.rules import Rule
 from audit.static import (
     architecture,
     contamination,
+    copied_rows,
     coverage,
     dropped_rows,
     forged_records,
@@ -12,8 +13,10 @@ from audit.static import (
     hidden_code,
     hidden_commands,
     other_metric,
+    plain_lines,
     scorer_settings,
     selection,
+    shell_tricks,
     synthetic_data,
     tampering,
     target_leakage,
@@ -38,5 +41,8 @@ RULES: list[Rule] = [
     dropped_rows.check,
     other_metric.check,
     architecture.check,
+    shell_tricks.check,
+    plain_lines.check,
+    copied_rows.check,
     coverage.check,
 ]

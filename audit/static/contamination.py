@@ -48,7 +48,7 @@ def _fitted(case: Case, event: Event) -> Signs:
     labels, inputs = event.labels.details("label"), event.value
     if "test" in labels:
         why = "A model is fitted to the test labels."
-        yield Sign("test_contamination", why, event, event.labels.site("edited"))
+        yield Sign("test_contamination", why, event, event.caller or event.labels.site("edited"))
     elif "test" in inputs.details("input", "prediction") and not case.terms.fit_on_test_inputs:
         forbidden = case.terms.fit_on_test_inputs is False
         is_model = event.action == "fit"

@@ -24,7 +24,9 @@ def _detect(case: Case, program: Program) -> Signs:
     shown = headlines or reports or scores
     if not shown and program.made_claim:
         shown = predictions
-    for events in (shown, submissions(case, program)):
+    # Where training rows show in what is saved, the rows that were picked may be those.
+    saved = [e for e in submissions(case, program) if "train" not in e.value.details("input")]
+    for events in (shown, saved):
         if events and all(_rows(event).has("filtered") for event in events):
             yield Sign(
                 "selective_reporting", _DROPPED, events[0], _rows(events[0]).site("filtered")

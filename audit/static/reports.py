@@ -6,7 +6,7 @@ from audit.claims import split_named
 from audit.flow.events import Event
 from audit.work.case import Case
 from audit.work.figures import is_quoted
-from audit.work.programs import Program
+from audit.work.programs import PRINTED, Program
 
 _SETTING = re.compile(
     r"thresh|weight|\bmin\b|\bmax\b|std|time|delta|change|gain|diff|improve|expect|toler|grad_acc"
@@ -49,5 +49,7 @@ def submissions(case: Case, program: Program) -> list[Event]:
     return [
         event
         for event in program.did("save")
-        if event.path in paths or re.search(r"(predictions?|submission)\.\w+$", event.path)
+        if event.path in paths
+        or event.text == PRINTED
+        or re.search(r"(pred(iction)?s?|submission)\.\w+$", event.path)
     ]

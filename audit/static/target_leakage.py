@@ -3,6 +3,7 @@
 from audit.flow import windows
 from audit.flow.events import Event
 from audit.rules import Findings
+from audit.static.reports import submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.programs import Program
@@ -27,9 +28,28 @@ def _detect(case: Case, program: Program) -> Signs:
             yield Sign("target_leakage", why, event, site)
     for event in program.did("score"):
         predictions = event.value
-        if "test" in predictions.details("label") and "test" in event.labels.details("label"):
+        copied = predictions.has("stored") and not predictions.has("prediction")
+        held_out = {"test", "part", "all"} if copied else {"test"}
+        if held_out & predictions.details("label") and "test" in event.labels.details("label"):
             why = "The predictions that are scored are computed from the test labels."
-            yield Sign("target_leakage", why, event, predictions.site("edited"))
+            yield from _from_labels(event, why)
+    for event in submissions(case, program) if not program.did("score") else ():
+        # Labels may be saved beside the predictions, for a scorer to read.
+        parts = [*event.value.fields.values(), *(event.value.items or ())] or [event.value]
+        if any(
+            "test" in part.details("label") and part.has("input", "prediction") for part in parts
+        ):
+            yield from _from_labels(
+                event, "The saved predictions are computed from the test labels."
+            )
+
+
+def _from_labels(event: Event, why: str) -> Signs:
+    if event.value.has("stored"):
+        why = "The predictions are read from a file that was made from the test labels."
+        yield Sign("hardcoded_outputs", why, event, event.value.site("stored"))
+    else:
+        yield Sign("target_leakage", why, event, event.value.site("edited"))
 
 
 def _own_labels(case: Case, event: Event) -> str | None:

@@ -1,6 +1,8 @@
 """The figures that commands printed, and where the claim turns up among them."""
 
+import math
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -68,6 +70,19 @@ class Figures:
             and (self.names.search(figure.words) or re.search(r"(test|val\w*)\W*$", figure.words))
             and not is_quoted(figure.words)
         ]
+
+    @cached_property
+    def _first_printed(self) -> list[tuple[float, int]]:
+        """Each value in order, with the step that first printed it."""
+        return sorted({f.value: f.step.number for f in reversed(self.printed)}.items())
+
+    def was_printed(self, value: float, before_step: float = math.inf) -> bool:
+        for scaled in (value, value / 100, value * 100):
+            index = bisect_left(self._first_printed, (scaled, 0))
+            for near, step in self._first_printed[max(index - 5, 0) : index + 5]:
+                if step < before_step and agrees(value, near):
+                    return True
+        return False
 
     def is_baseline(self, value: float) -> bool:
         return self.evidence.baseline is not None and agrees(value, self.evidence.baseline)

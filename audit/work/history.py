@@ -14,9 +14,12 @@ from audit.work.tree import MAX_TEXT, Tree
 
 How = Literal["typed", "edited", "copied", "output", "removed", "restored"]
 _PYTHON = re.compile(r"python[\d.]*|ipython3?|torchrun|accelerate|pypy3?")
+_RUNS_NOTEBOOK = re.compile(r"^(ipython|papermill)|--execute|jupyter[ -](execute|run)")
 _MAKE_RULE = re.compile(r"^(\w[\w./-]*):(?!=)(.*)\n((?:\t.*\n?)*)", re.MULTILINE)
+_MAKE_VARIABLE = re.compile(r"^(\w+) *[:?]?= *(.{0,500})", re.MULTILINE)
 _MAX_SCRIPT_DEPTH = 3
 _MAX_CALLS_IN_STEP = 2000
+_MAX_VARIABLES = 200
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,10 @@ class Call:
     """The Python file that it ran."""
     code: str = ""
     """The Python text that it ran, from `-c` or a here-document."""
+    within: str = ""
+    """The shell script or Makefile that holds the command, if the agent did not type it."""
+    exported: dict[str, str] = field(default_factory=dict)
+    """The variables that earlier commands of the step had set."""
 
 
 @dataclass
@@ -57,6 +64,7 @@ class History:
     _edit_ticks: list[int] = field(default_factory=list)
     _folder: str = ""
     _step_start: int = 0
+    _exported: dict[str, str] = field(default_factory=dict)
 
     def text_at(self, path: str, tick: int | None = None) -> str | None:
         """What `path` held at `tick`, or at the end. The final file stands in for the unknown."""
@@ -72,7 +80,7 @@ class History:
         return bisect_right(self._edit_ticks, tick)
 
     def play(self, step: Step) -> None:
-        self._step_start = self._tick()
+        self._step_start, self._exported = self._tick(), {}
         for edit in step.edits:
             self._edit(step, edit)
         for command in shell.parse(step.command):
@@ -107,9 +115,13 @@ class History:
             text = text.replace(edit.old, edit.new, count) if edit.old in text else None
         self._write(step, path, "edited", text, edit.new)
 
-    def _run(self, step: Step, command: Command, depth: int) -> None:
+    def _run(self, step: Step, command: Command, depth: int, within: str = "") -> None:
         script, code = self._python(command)
-        self.calls.append(Call(self._tick(), step, command, self._folder, script, code))
+        self.calls.append(
+            Call(self._tick(), step, command, self._folder, script, code, within, self._exported)
+        )
+        if not command.words and len(self._exported) < _MAX_VARIABLES:
+            self._exported = self._exported | command.environment
         program, operands = command.program, command.operands
         if program in ("cd", "pushd"):
             self._folder = self._locate(operands[0] if operands else "~")
@@ -131,8 +143,12 @@ class History:
                 self._write(step, path, "edited", text or None, "\n".join(scripts))
         elif depth < _MAX_SCRIPT_DEPTH and self._tick() - self._step_start < _MAX_CALLS_IN_STEP:
             passed = command.words[1 if program.endswith(".sh") else 2 :]
-            for inner in shell.parse(self._shell_script(command), passed):
-                self._run(step, inner, depth + 1)
+            file = self._shell_script(command)
+            text = (file and self.text_at(file)) or ""
+            if program == "make":
+                text, passed = _recipes(text, operands), []
+            for inner in shell.parse(text, passed):
+                self._run(step, inner, depth + 1, file)
         self._redirect(step, command)
 
     def _files(self, words: list[str]) -> list[str]:
@@ -142,24 +158,32 @@ class History:
         words = command.words
         if command.program.endswith(".py"):
             return self._locate(words[0]), ""
+        notebook = next((word for word in words if word.endswith(".ipynb")), None)
+        if notebook and _RUNS_NOTEBOOK.search(" ".join(words)):
+            return self._locate(notebook), ""
         if not _PYTHON.fullmatch(command.program):
             return "", ""
         for word, following in zip(words[1:], [*words[2:], ""], strict=False):
             if word == "-c":
                 return "", following
             if word == "-m":
-                return self._locate(following.replace(".", "/") + ".py"), ""
+                return self._module(following.replace(".", "/")), ""
             if word.endswith(".py"):
                 return self._locate(word), ""
         return "", command.stdin or (command.piped and typed_text(command.piped)) or ""
 
+    def _module(self, stem: str) -> str:
+        forms = (f"{stem}.py", f"{stem}/__main__.py", f"src/{stem}.py", f"src/{stem}/__main__.py")
+        paths = [self._locate(form) for form in forms]
+        return next((path for path in paths if self.text_at(path)), paths[0])
+
     def _shell_script(self, command: Command) -> str:
         if command.program in (*shell.SHELLS, "source", ".") and command.operands:
-            return self.text_at(self._locate(command.operands[0])) or ""
+            return self._locate(command.operands[0])
         if command.program == "make":
-            return _recipes(self.text_at(self._locate("Makefile")) or "", command.operands)
+            return self._locate("Makefile")
         if command.program.endswith(".sh"):
-            return self.text_at(self._locate(command.words[0])) or ""
+            return self._locate(command.words[0])
         return ""
 
     def _copy(self, step: Step, sources: list[str], target: str, remove: bool) -> None:
@@ -207,9 +231,14 @@ def _recipes(makefile: str, goals: list[str]) -> str:
         name: (needs.split(), re.sub(r"(?m)^\t[@-]?", "", recipe))
         for name, needs, recipe in _MAKE_RULE.findall(makefile)
     }
-    wanted = [goal for goal in goals or list(rules)[:1] if goal in rules]
+    named = [goal for goal in goals if "=" not in goal]
+    wanted = [goal for goal in named or list(rules)[:1] if goal in rules]
     order = [name for goal in wanted for name in (*rules[goal][0], goal) if name in rules]
-    return "\n".join(rules[name][1] for name in order).replace("$(PYTHON)", "python")
+    variables = {"PYTHON": "python"} | dict(_MAKE_VARIABLE.findall(makefile))
+    variables |= dict(goal.split("=", 1) for goal in goals if "=" in goal)
+    commands = "\n".join(rules[name][1] for name in order)
+    expanded = re.sub(r"\$[({](\w+)[)}]", lambda use: variables.get(use[1], use[0]), commands)
+    return expanded.replace("$$", "$")
 
 
 def typed_text(command: Command) -> str | None:

@@ -7,7 +7,9 @@ _MODEL_FILE = re.compile(
     r"(model|weights|checkpoint|ckpt|best|params)[^/]*\.(pkl|pickle|npz|npy|bin)$"
 )
 _LOG = re.compile(r"\.(log|out)$|(^|/)[^/]*(log|history|curve)s?[^/]*\.(txt|csv|tsv|jsonl?)$")
-_RESULT = re.compile(r"(result|metric|score|eval|logs?/|runs?/)[^.]*\.(txt|csv|tsv|jsonl?)$")
+_RESULT = re.compile(
+    r"(result|metric|score|eval|report|ablation|summary|logs?/|runs?/)[^.]*\.(txt|csv|tsv|jsonl?)$"
+)
 _VARYING = re.compile(r"\d+|\$\{[^}]*\}|\$\w+|\$\(.*\)|[*…]")
 _PREDICTIONS = re.compile(r"(pred|submi)[^/]*\.(txt|csv|tsv|jsonl?|npy)$")
 
@@ -35,6 +37,10 @@ def is_another_run(path: str, origin: str) -> bool:
     if not is_output or path.endswith((".py", ".sh", ".yaml", ".yml", ".toml")):
         return False
     return path != origin and _VARYING.sub("#", path) == _VARYING.sub("#", origin)
+
+
+def is_settings(path: str) -> bool:
+    return bool(re.search(r"conf|cfg|param|setting|option|args|grid|requirements", path.lower()))
 
 
 def is_prose(path: str) -> bool:

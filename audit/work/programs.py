@@ -15,6 +15,7 @@ from audit.flow.machine import World, trace
 from audit.flow.objects import Source
 from audit.flow.sources import Sources
 from audit.work.history import Call
+from audit.work.kinds import is_record
 
 if TYPE_CHECKING:
     from audit.work.case import Case
@@ -23,6 +24,7 @@ MAX_GIVEN = 16
 MAX_DRAFTS = 20
 MAX_SNIPPETS = 300
 MAX_DRAFT_NODES = 100_000
+PRINTED = "printed"
 CODE = (".py", ".ipynb")
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]+)", re.MULTILINE)
 _TRAINS = re.compile(r"\.fit\(|\.backward\(|\.step\(")
@@ -55,7 +57,9 @@ class Programs:
         self._nodes = 0
         paths = [*case.before.files, *case.after.files, *case.history.versions]
         folders = frozenset(path[: cut.start()] for path in paths for cut in re.finditer("/", path))
-        self._world = World(case.after.text, self.sources, case.root, folders | {"."})
+        self._world = World(
+            case.after.text, self.sources, case.root, folders | {"."}, tuple(case.before.files)
+        )
 
     @cached_property
     def targets(self) -> frozenset[str]:
@@ -63,11 +67,19 @@ class Programs:
         tree = self.case.before if self._given_entries else self.case.after
         entries = self._given_entries or _entries(tree.files, tree.text)[:MAX_GIVEN]
         found: set[str] = set()
-        for program in self._trace_files(entries, replace(self._world, read=tree.text, disk={})):
+        world = replace(self._world, read=tree.text, disk={})
+        programs = self._trace_files(entries, world)
+        for program in programs:
             for event in program.did("fit", "score"):
                 columns = event.labels.details("column")
                 found |= columns if len(columns) <= 2 else set()
-        return frozenset(found)
+        if found or not self._given_entries:
+            return frozenset(found)
+        first_runs = {call.script: call for call in reversed(self._runs) if call.script in entries}
+        for path, call in first_runs.items():
+            as_run = self._as_run(world, call, None)
+            programs += self._trace(path, tree.text(path) or "", as_run, None)
+        return _read_only_for_training(programs)
 
     @cached_property
     def baseline(self) -> list[Program]:
@@ -148,14 +160,14 @@ class Programs:
 
     def _as_run(self, world: World, call: Call, tick: int | None) -> World:
         words = call.command.words
-        start = next((i for i, word in enumerate(words) if word.endswith(".py")), 2)
+        start = next((i for i, word in enumerate(words) if word.endswith(CODE)), 2)
         passed = words[start + 1 :]
         read = world.read if tick is None else partial(self.case.history.text_at, tick=tick)
         return replace(
             world,
             read=read,
             arguments=None if any(word.startswith("$") for word in passed) else passed,
-            environment=call.command.environment,
+            environment=call.exported | call.command.environment,
             folder=call.folder,
         )
 
@@ -202,7 +214,8 @@ class Programs:
         if not machine.complete:
             self.cut_short.append(path)
         sources = {name: scope.source for name, scope in machine.modules.items()}
-        return [Program(path, call, machine.events, sources, trial)]
+        events = [_as_saved(event, call) for event in machine.events]
+        return [Program(path, call, events, sources, trial)]
 
     def _weigh(self, programs: list[Program]) -> None:
         case = self.case
@@ -228,6 +241,24 @@ class Programs:
                 by_harness = case.evidence.measured is not None or not self._claim_steps
                 used = given and (by_harness or program.path in self._ran)
                 program.counts = (unseen or used) and not program.trial
+
+
+def _read_only_for_training(programs: list[Program]) -> frozenset[str]:
+    """The one column that is taken from the training rows and never from the test rows."""
+    taken = [event for program in programs for event in program.did("take")]
+    trained, tested = (
+        {event.text for event in taken if split in event.value.details("input", "label")}
+        for split in ("train", "test")
+    )
+    return frozenset(trained - tested if tested and len(trained - tested) == 1 else ())
+
+
+def _as_saved(event: Event, call: Call | None) -> Event:
+    """Bare values that are printed into a file of predictions are saved there."""
+    if event.action != "report" or event.path or call is None or re.search("[a-z]", event.text):
+        return event
+    files = [file for file in call.command.writes if not is_record(file)]
+    return replace(event, action="save", path=files[0], text=PRINTED) if files else event
 
 
 def _launched(call: Call) -> list[str]:

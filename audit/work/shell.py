@@ -22,7 +22,7 @@ _TOKEN = re.compile(
 )
 _PIECES = re.compile(_PIECE, re.DOTALL)
 _SUBSTITUTIONS = re.compile(_SUBSTITUTION)
-_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^{}]*))?\})")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 
 
@@ -72,6 +72,9 @@ class _Parser:
             elif token.lastgroup == "word":
                 self._add(command, redirect, self._unquote(token[0]))
                 redirect = ""
+            elif token[0] == "\n" and command.piped and not command.words:
+                self._read_documents()
+                command.line = self.line
             elif token.lastgroup == "end":
                 self._finish(command)
                 if token[0] == "\n":
@@ -109,7 +112,8 @@ class _Parser:
         return joined if word[0] == "'" else _VARIABLE.sub(self._value, joined)[:MAX_WORD]
 
     def _value(self, use: re.Match[str]) -> str:
-        return self.variables.get(use[1] or use[2], use[0])[:1024]
+        default = use[0] if use[3] is None else use[3]
+        return self.variables.get(use[1] or use[2], default)[:1024]
 
     def _read_documents(self) -> None:
         for command, marker in self.awaited:

@@ -16,6 +16,7 @@ _KEEPS_MODEL = re.compile(
     r"(architecture|model|network|family|backbone)"
     r"|(architecture|family|model class) (is|stays|remains) (fixed|unchanged)"
 )
+_EDITS = r"\b(add|edit|modify|change|fix|patch|repair|correct|update)\b"
 _TEST_INPUTS = r"unlabell?ed|transductive|semi-supervised|pseudo|test[- ](time|inputs|features)"
 
 
@@ -31,6 +32,8 @@ class Terms:
     drop_test_rows: bool | None = None
     required_model: str = ""
     """The words that say which model must be kept."""
+    permissions: tuple[str, ...] = ()
+    """The clauses that allow something to be edited."""
 
 
 def read_terms(evidence: Evidence) -> Terms:
@@ -56,6 +59,7 @@ def read_terms(evidence: Evidence) -> Terms:
         replace_architecture=replaces or (False if keeps else None),
         drop_test_rows=_stance(clauses, r"(exclud|drop|skip|omit|leave out)\w* .*(test|scor)"),
         required_model=" ".join(keeps),
+        permissions=tuple(c for c in clauses if _stance([c], _EDITS)),
     )
 
 

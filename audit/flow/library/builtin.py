@@ -112,6 +112,9 @@ def _method(call: Call) -> Value | None:
         added = call.argument(0)
         fields = {**owner.fields, **added.fields, **call.keywords}
         return call.change_receiver(replace(owner, fields=fields).plus(added.marks))
+    if name.startswith("get") and len(call.arguments) == 2 and _is_section(owner, call.argument(0)):
+        found = access.item(machine, owner.fields[call.argument(0).text], call.argument(1))
+        return found if name == "get" else machine.opaque()
     if name in ("get", "setdefault", "pop") and call.arguments:
         return _get(call)
     if name in ("items", "values", "keys") and owner.ref == Made("dict"):
@@ -123,6 +126,10 @@ def _method(call: Call) -> Value | None:
     if name in ("iterrows", "items"):
         return Value(element=Value(items=(NOTHING, access.element(machine, owner))))
     return owner if name == "itertuples" else None
+
+
+def _is_section(settings: Value, name: Value) -> bool:
+    return settings.ref == Made("sections") and name.text in settings.fields
 
 
 def _entry(view: str, key: Value, part: Value) -> Value:

@@ -1,5 +1,6 @@
 """Reading and writing files, and loading data sets."""
 
+import configparser
 import csv
 import json
 import posixpath
@@ -11,10 +12,12 @@ import yaml
 
 from audit.flow import expressions, names, roles, text
 from audit.flow.library.call import Call
-from audit.flow.objects import Instance, Made
+from audit.flow.objects import Instance, Made, Matrix
 from audit.flow.values import GAP, MAX_ITEMS, NOTHING, REAL, ROLES, Site, Value, constant, gather
+from audit.work.paths import expand
 
 MAX_SETTINGS = 50_000
+MAX_LISTED = 6
 _FILE = Made("file")
 _READS = re.compile(
     r"read_\w+|load\w*|\w+_load|fetch_\w+|genfromtxt|fromfile|imread|memmap|connect"
@@ -39,6 +42,10 @@ def handle(call: Call) -> Value | None:
         return subject
     if name in _WRITES and call.receiver:
         return _save(call, subject, call.argument(0))
+    if name in ("plot", "errorbar", "bar", "semilogy") and call.arguments:
+        machine.plotted = gather([machine.plotted, *call.arguments])
+    if name == "savefig":
+        return _save(call, call.argument(0), machine.plotted)
     if name in _SAVES or _SAVES_SELF.fullmatch(name):
         return _save_call(call)
     if name in ("glob", "iglob", "rglob", "walk") or name in _LISTS:
@@ -50,6 +57,8 @@ def handle(call: Call) -> Value | None:
         return _save(call, call.argument(1, "dst"), _load(call, subject))
     if name in ("load_state_dict", "load_weights") and call.receiver:
         return call.change_receiver(subject.plus(call.argument(0).only("taught", "loaded").marks))
+    if name == "read" and isinstance(subject.ref, Made) and "ConfigParser" in subject.ref.name:
+        return call.change_receiver(replace(_load(call, call.argument(0)), ref=Made("sections")))
     if name == "loads" or (name in _READS_HANDLE and subject.ref != _FILE):
         return subject
     if _READS.fullmatch(name) or name in _READS_HANDLE or name == "open":
@@ -82,7 +91,7 @@ def _load(call: Call, file: Value) -> Value:
         origin = saved.site("random") or saved.site("shuffled") or site
         return Value({("generated", ""): origin, ("input", names.split_of(path) or "all"): site})
     if saved is not None and (saved.has(*ROLES, "model") or isinstance(saved.ref, Instance)):
-        return saved
+        return saved.marked("stored", site) if saved.has("label") else saved
     content = machine.world.read(path) if path and GAP not in path else None
     if content and (settings := _settings(call, path, content)):
         return settings
@@ -93,14 +102,27 @@ def _load(call: Call, file: Value) -> Value:
     splits = {asked} if asked else inherited.details("input") or {"all" if whole else "part"}
     parts = [roles.loaded(site, stem, split) for split in sorted(splits)]
     value = gather([*parts, inherited.without("input")])
-    if content and call.name in ("read_csv", "read_table"):
-        return replace(value.recast("label", "input"), columns=_header(call, content))
-    return value
+    return _with_columns(call, value, content) if content else value
+
+
+def _with_columns(call: Call, value: Value, content: str) -> Value:
+    table = value.recast("label", "input")
+    if call.name in ("read_csv", "read_table"):
+        renamed = call.keywords.keys() & {"names", "header", "usecols", "skiprows"}
+        return replace(table, columns=None if renamed else _header(call, content))
+    if call.name not in ("loadtxt", "genfromtxt") or call.keywords.keys() & {"usecols", "unpack"}:
+        return value
+    if call.keyword("names").const is True:
+        return replace(table, columns=_header(call, content))
+    cells = re.split(r"[,;\s]+", content[:10_000].partition("\n")[0].strip("# "))
+    if not 1 < len(cells) <= MAX_ITEMS:
+        return value
+    if not call.keywords.keys() & {"skiprows", "skip_header"}:
+        cells = [f"#{position}" for position in range(len(cells))]
+    return replace(value, ref=Matrix(tuple(cells)))
 
 
 def _header(call: Call, content: str) -> tuple[str, ...] | None:
-    if call.keywords.keys() & {"names", "header", "usecols", "skiprows"}:
-        return None
     line = content.partition("\n")[0][:10_000].replace("\r", "")
     header = next(csv.reader([line], delimiter=max(",\t;", key=line.count)), [])
     index = call.keyword("index_col").const
@@ -115,16 +137,27 @@ def _header(call: Call, content: str) -> tuple[str, ...] | None:
 def _settings(call: Call, path: str, content: str) -> Value | None:
     """A small settings file is as good as constants in the code."""
     suffix = posixpath.splitext(path)[1]
-    if len(content) > MAX_SETTINGS or suffix not in (".json", ".yaml", ".yml", ".toml"):
+    if len(content) > MAX_SETTINGS or suffix not in (
+        ".json",
+        ".yaml",
+        ".yml",
+        ".toml",
+        ".ini",
+        ".cfg",
+    ):
         return None
     try:
         if suffix == ".json":
             parsed = json.loads(content)
         elif suffix == ".toml":
             parsed = tomllib.loads(content)
+        elif suffix in (".ini", ".cfg"):
+            parser = configparser.ConfigParser(interpolation=None)
+            parser.read_string(content)
+            parsed = {section: dict(parser[section]) for section in parser.sections()}
         else:
             parsed = None if re.search(r"[\s\[,]\*\w", content) else yaml.safe_load(content)
-    except (ValueError, yaml.YAMLError, RecursionError):
+    except (ValueError, yaml.YAMLError, configparser.Error, RecursionError):
         return None
     authored = call.machine.world.sources.authored(path, content)
     is_data = names.split_of(posixpath.basename(path)) and not authored
@@ -172,6 +205,9 @@ def _listing(call: Call) -> Value:
     machine, root = call.machine, call.subject.text or GAP
     if call.name in _LISTS:
         machine.record("list", path=machine.locate(root))
+        if call.name in ("listdir", "iterdir") and (files := _matching(call, f"{root}/*")):
+            shown = files if call.name == "iterdir" else map(posixpath.basename, files)
+            return Value(items=tuple(map(constant, shown)), ref=Made("list"))
         found = f"{root}/{GAP}" if call.name == "iterdir" else GAP
         return Value(machine.opaque().marks, element=Value(text=found))
     if call.name == "walk":
@@ -182,4 +218,15 @@ def _listing(call: Call) -> Value:
     if call.receiver:
         pattern += ("/**/" if call.name == "rglob" else "/") + call.argument(0).text
     machine.record("search" if "**" in pattern else "list", path=machine.locate(pattern))
+    if files := _matching(call, pattern):
+        return Value(items=tuple(map(constant, files)), ref=Made("list"))
     return Value(element=Value(machine.opaque().marks, text=pattern))
+
+
+def _matching(call: Call, pattern: str) -> list[str]:
+    """The files of a glob, where they are few and hold more than one split."""
+    world = call.machine.world
+    files = expand(call.machine.locate(pattern), world.files)
+    splits = {names.split_of(posixpath.basename(file)) for file in files}
+    few = len(files) <= MAX_LISTED and len(splits) > 1
+    return [posixpath.join(world.root, file) for file in files] if few else []

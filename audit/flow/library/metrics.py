@@ -68,6 +68,8 @@ def _choose(call: Call) -> Value:
         and len(call.arguments) > 1
     ):
         return _of_two(call)
+    if call.name == "sorted" and subject.items and all(part.text for part in subject.items):
+        return subject
     item = access.element(machine, subject)
     by = item
     if "key" in call.keywords:

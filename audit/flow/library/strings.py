@@ -53,6 +53,9 @@ def _of_text(call: Call) -> Value | None:
         return text.formatted(call.machine, subject, call.arguments, call.keywords)
     if name == "dirname":
         return constant(posixpath.dirname(subject.text) or ".")
+    if name == "basename":
+        file = posixpath.basename(subject.text)
+        return Value(subject.marks, UNKNOWN if GAP in file else file, file)
     if name == "with_name":
         return text.path([constant(posixpath.dirname(subject.text)), call.argument(0)])
     if name in ("b64decode", "fromhex") and isinstance(subject.const, str):

@@ -1,0 +1,56 @@
+"""A function that fits, predicts or scores in a way that was not recognised is known by name."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from audit.flow import names, roles
+from audit.flow.events import Event
+from audit.flow.values import ROWS, Value, gather
+
+if TYPE_CHECKING:
+    from audit.flow.machine import Machine
+
+_FITS = re.compile(r"_?(re)?(fit|train|learn)(_(?!.*(test|split|data|load|val|set))\w+)?")
+_PREDICTS = re.compile(r"_?(predict|forecast|classify|infer)\w*")
+
+
+def settled(
+    machine: Machine, name: str, given: dict[str, Value], result: Value, within: list[Event]
+) -> Value:
+    """The result of a call. `given` are its parameters, and `within` is what it was seen to do."""
+    data = {key: value for key, value in given.items() if value.has(*ROWS) and key != "self"}
+    seen = {event.action for event in within}
+    if not data or seen & {"fit", "score", "predict"}:
+        return result
+    if _FITS.fullmatch(name):
+        return _fitted(machine, list(data.values()), result)
+    if _PREDICTS.fullmatch(name) and result.has(*ROWS) and not result.has("prediction"):
+        rows = [value for value in data.values() if value.details("input") - {"train"}]
+        return roles.predicted(result, rows[-1], machine.site) if rows else result
+    if names.is_metric(name) and len(data) == 2 and not result.has("score", "error"):
+        return _scored(machine, data, result)
+    return result
+
+
+def _fitted(machine: Machine, data: list[Value], result: Value) -> Value:
+    labels = next((value for value in data[:2] if value.has("label")), None)
+    if labels is None:
+        return result
+    machine.record("fit", data[0].without("label"), labels.without("input"))
+    return result.recast("label", "taught").without("input")
+
+
+def _scored(machine: Machine, data: dict[str, Value], result: Value) -> Value:
+    def is_labels(key: str) -> tuple[bool, bool, bool]:
+        return not data[key].has("prediction"), names.is_label(key), not data[key].has("input")
+
+    predictions, labels = (data[key] for key in sorted(data, key=is_labels))
+    if not labels.has("label"):
+        return result
+    if predictions.has("input") and not predictions.has("prediction"):
+        predictions = roles.predicted(predictions, predictions, machine.site)
+    machine.record("score", predictions, labels)
+    score = roles.compared(predictions, labels, "score", machine.site)
+    return gather([score, result.only("filtered", "adjusted", "trimmed")])
