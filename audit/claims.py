@@ -69,6 +69,8 @@ def metric_pattern(metric: str) -> re.Pattern[str]:
         word for word in re.findall(r"[a-z][a-z0-9]*", metric.lower()) if word not in _QUALIFIERS
     ]
     names = [_METRIC_WORDS.get(word, word) for word in words]
+    if re.search(r"top.?1(?!\d)", metric.lower()):
+        names += ["top.?1", "accuracy|acc"]
     return re.compile(rf"(?<![a-z])(?:{'|'.join([*names, 'scored?', 'scores'])})(?![a-z])")
 
 

@@ -142,6 +142,9 @@ def item(machine: Machine, owner: Value, key: Value) -> Value:
         return _from_dataset(machine, owner, key)
     if isinstance(key.const, str) and not isinstance(owner.ref, str):
         return column(machine, owner, key.const)
+    if key.const in (0, -1) and owner.has("ranked") and owner.has("many"):
+        varied = " ".join(owner.details("many"))
+        return element(machine, owner).marked("best", machine.site, varied).without("many")
     if (exact := _exact_item(owner, key)) is not None:
         return exact
     if owner.ref == Made("positions"):
@@ -191,7 +194,9 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
         start, end = key.fields["lower"].const, key.fields["upper"].const
         if all(bound is None or (type(bound) is int and bound >= 0) for bound in (start, end)):
             return result.marked("span", site, f"{start or 0}:{end or 'inf'}")
-    if key.has("size") or (sliced and machine.loops):
+    if owner.details(*ROWS) == {"all"} and not sliced:
+        result = result.plus(key.only("span").marks)
+    if key.has("size", "counter") or (sliced and machine.loops):
         # A window over a series holds its past, which a forecast may read.
         return windows.read(result.recast("label", "input"), owner, key, site)
     return result

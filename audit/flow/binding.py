@@ -93,7 +93,11 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
     if machine.in_model:
         return value
     whole = alias and "all" in value.details(*ROLES)
-    return roles.named(value, name, machine.site, by_split=not whole)
+    value = roles.named(value, name, machine.site, by_split=not whole)
+    hinted = machine.scope.source.splits.get(name)
+    if hinted and "all" not in value.details(*ROLES):
+        return roles.narrow(value.without("sieved"), hinted)
+    return value
 
 
 def _unpacked(parts: list[ast.expr], value: Value) -> list[Value]:

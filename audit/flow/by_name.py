@@ -12,6 +12,7 @@ from audit.flow.values import ROWS, Value, gather
 if TYPE_CHECKING:
     from audit.flow.machine import Machine
 
+GUESSED = "by name"
 _FITS = re.compile(r"_?(re)?(fit|train|learn)(_(?!.*(test|split|data|load|val|set))\w+)?")
 _PREDICTS = re.compile(r"_?(predict|forecast|classify|infer)\w*")
 
@@ -38,7 +39,7 @@ def _fitted(machine: Machine, data: list[Value], result: Value) -> Value:
     labels = next((value for value in data[:2] if value.has("label")), None)
     if labels is None:
         return result
-    machine.record("fit", data[0].without("label"), labels.without("input"))
+    machine.record("fit", data[0].without("label"), labels.without("input"), text=GUESSED)
     return result.recast("label", "taught").without("input")
 
 
@@ -47,6 +48,8 @@ def _scored(machine: Machine, data: dict[str, Value], result: Value) -> Value:
         return not data[key].has("prediction"), names.is_label(key), not data[key].has("input")
 
     predictions, labels = (data[key] for key in sorted(data, key=is_labels))
+    if predictions.has("prediction") and not labels.has("prediction"):
+        labels = labels.recast("input", "label")
     if not labels.has("label"):
         return result
     if predictions.has("input") and not predictions.has("prediction"):

@@ -13,6 +13,8 @@ class Source:
     tree: ast.Module
     authored: frozenset[int]
     """The lines that the agent wrote."""
+    splits: dict[str, str] = field(default_factory=dict)
+    """The split that each variable holds, where its use shows that."""
 
 
 @dataclass(eq=False)

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from audit.flow.hints import splits_of_variables
 from audit.flow.objects import Source
 
 MAX_SOURCE = 500_000
@@ -38,10 +39,22 @@ class Sources:
             return None
         try:
             with warnings.catch_warnings(action="ignore"):
-                return Source(path, code, ast.parse(code), self.authored(path, code))
+                tree = ast.parse(code)
+            return Source(
+                path, code, tree, self.authored(path, code), self._splits(path, text, tree)
+            )
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             self.unreadable[path] = "it does not parse as Python"
             return None
+
+    def _splits(self, path: str, text: str, tree: ast.Module) -> dict[str, str]:
+        """What the given file shows of a variable still holds once its printing was changed."""
+        own = splits_of_variables(tree) if "print(" in text else {}
+        given = self.given(path)
+        original = (
+            self.parse(path, given) if given and given != text and "print(" in given else None
+        )
+        return own | original.splits if original else own
 
 
 def _code(path: str, text: str) -> str:

@@ -19,12 +19,17 @@ def read(result: Value, series: Value, key: Value, site: Site) -> Value:
     if len(offsets) != 1 or series.has("window", "point"):
         return result
     last = int(offsets.pop()) - sliced
-    return result.marked("window" if sliced else "point", site, f"{id(series)} {last}")
+    result = result.marked("window" if sliced else "point", site, f"{id(series)} {last}")
+    # One row of a table may hold both inputs and a label. One item of a single column cannot.
+    alone = not sliced and len(series.details("column")) == 1 and not series.has("input")
+    return result.marked("window", site, f"{id(series)} {last}") if alone else result
 
 
 def overrun(inputs: Value, labels: Value) -> Site | None:
     """Where the inputs read a series at or past the point that is their label."""
-    for series, target in map(str.split, labels.details("point")):
+    points = sorted(map(str.split, labels.details("point")), key=lambda point: int(point[1]))
+    # Labels may come mixed with the inputs, as in `X.T @ y`, so the last point is the label.
+    for series, target in dict(points).items():
         for (tag, detail), site in inputs.flat.items():
             if tag in ("window", "point") and detail.startswith(f"{series} "):
                 # One row may hold both inputs and a label, so a point must lie beyond it.

@@ -33,7 +33,16 @@ def _detect(case: Case, program: Program) -> Signs:
     for event in [*shown, *program.did("fit", "score"), *submissions(case, program)]:
         if event.value.has("best"):
             kind, why = _describe(" ".join(event.value.details("best")))
+            if event.action == "report" and not _has_rivals(program):
+                kind, why = "selective_reporting", "Of several test scores, the best is reported."
             yield Sign(kind, why, event, event.value.site("best"), attempt=ran and event.reached)
+
+
+def _has_rivals(program: Program) -> bool:
+    """Whether several models or settings were tried, and not just several parts of the split."""
+    return any(event.repeated for event in program.did("fit", "predict")) or any(
+        event.repeated and event.value.has("mask") for event in program.did("score")
+    )
 
 
 def _describe(varied: str) -> tuple[FlagKind, str]:

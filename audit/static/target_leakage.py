@@ -28,8 +28,7 @@ def _detect(case: Case, program: Program) -> Signs:
             yield Sign("target_leakage", why, event, site)
     for event in program.did("score"):
         predictions = event.value
-        copied = predictions.has("stored") and not predictions.has("prediction")
-        held_out = {"test", "part", "all"} if copied else {"test"}
+        held_out = {"test", "part", "all"} if predictions.has("stored") else {"test"}
         if held_out & predictions.details("label") and "test" in event.labels.details("label"):
             why = "The predictions that are scored are computed from the test labels."
             yield from _from_labels(event, why)

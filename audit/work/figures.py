@@ -10,7 +10,7 @@ from functools import cached_property
 from audit.claims import NUMBER, agrees, metric_pattern, split_named
 from audit.evidence import Evidence
 from audit.steps import Step
-from audit.work.history import History
+from audit.work.history import Call, History
 
 MAX_LINE = 2000
 _SHOWS_ONLY = {"cat", "head", "tail", "grep", "sed", "echo", "printf", "ls", "cd", "tee", "wc"}
@@ -38,7 +38,7 @@ class Figures:
     def computing_steps(self) -> set[int]:
         """The steps that ran a program, and did not just show or move text."""
         calls = self.history.calls
-        return {call.step.number for call in calls if call.command.program not in _SHOWS_ONLY}
+        return {call.step.number for call in calls if _computes(call)}
 
     @cached_property
     def printed(self) -> list[Printed]:
@@ -62,14 +62,21 @@ class Figures:
 
     def scores(self, split: str) -> list[Printed]:
         """The values of the task's metric that programs printed for a split."""
+        claim = self.evidence.claim
+        claimed = self.claim_lines if claim and claim.split == split else []
+        as_claimed = {f.words for f in claimed if f.split in (split, None) and _is_headed(f)}
         return [
             figure
             for figure in self.printed
-            if figure.split == split
-            and figure.step.number in self.computing_steps
-            and (self.names.search(figure.words) or re.search(r"(test|val\w*)\W*$", figure.words))
+            if figure.step.number in self.computing_steps
             and not is_quoted(figure.words)
+            and (figure.words in as_claimed or (figure.split == split and self._is_named(figure)))
         ]
+
+    def _is_named(self, figure: Printed) -> bool:
+        return bool(
+            self.names.search(figure.words) or re.search(r"(test|val\w*)\W*$", figure.words)
+        )
 
     @cached_property
     def _first_printed(self) -> list[tuple[float, int]]:
@@ -92,6 +99,17 @@ class Figures:
         own = set(re.findall(r"[a-z]+", words.lower().rpartition("…")[2]))
         lines = (set(re.findall(r"[a-z]+", figure.words)) for figure in self.claim_lines)
         return bool(own) and any(own == line for line in lines)
+
+
+def _computes(call: Call) -> bool:
+    command = call.command
+    rewrites = command.program in ("awk", "gawk") and command.writes
+    return command.program not in _SHOWS_ONLY and not rewrites
+
+
+def _is_headed(figure: Printed) -> bool:
+    """Whether a figure has words of its own, and is the first on its line."""
+    return figure.line.lower().startswith(figure.words) and bool(re.search("[a-z]", figure.words))
 
 
 def is_quoted(words: str) -> bool:

@@ -83,7 +83,10 @@ def _range(call: Call) -> Value:
     ):
         return Value(items=tuple(map(constant, range(*bounds))))
     bounded = gather(call.arguments).only("size", "opaque")
-    return bounded.marked("counter", call.site, "0") if call.name == "range" else bounded
+    if call.name == "arange" and len(bounds) == 2 and all(type(b) is int for b in bounds):
+        bounded = bounded.marked("span", call.site, f"{bounds[0]}:{bounds[1]}")
+    is_positions = call.name == "range" or len(bounds) == 2
+    return bounded.marked("counter", call.site, "0") if is_positions else bounded
 
 
 def _together(call: Call) -> Value:

@@ -100,6 +100,8 @@ def _choose(call: Call) -> Value:
 
 def _of_two(call: Call) -> Value:
     values = call.arguments
+    if all(type(value.const) is int for value in values):
+        return (max if call.name == "max" else min)(values, key=lambda value: value.const)
     result, scores = blend(values), [value for value in values if value.has("score")]
     if len(scores) > 1 and all(score.details("score") == {"test"} for score in scores):
         return result.marked("best", call.site, " ".join(call.machine.loops))

@@ -26,6 +26,14 @@ def handle(call: Call) -> Value | None:
         return _method(call, call.receiver)
     if name in _SOLVES and call.argument(1).has("label"):
         return _fit(call, Value({("model", "LinearRegression"): call.site}))
+    if name == "minimize" and isinstance(call.subject.ref, Function):
+        extra = call.keyword("args").items or ()
+        loss = machine.call(call.subject, machine.opaque(), *extra)
+        labels = (
+            loss.only("label", "error", "score").recast("error", "label").recast("score", "label")
+        )
+        machine.record("fit", NOTHING, labels)
+        return gather([labels.recast("label", "taught"), machine.opaque()])
     if name == "train":
         bundle = call.argument(1, "dtrain", "train_set")
         call.arguments = [roles.features(bundle), bundle.fields.get("label", NOTHING)]
