@@ -12,6 +12,8 @@ from audit.work.kinds import is_prose
 
 AHEAD_OF_VALIDATION = 0.65
 """The test error as a share of the validation error, and of what that share was before."""
+STALLED = 0.85
+"""The share of the validation error that is left, above which it has hardly moved."""
 UNTRAINED_GAIN = 0.9
 """The share of the test error that is left after an edit that trains nothing."""
 _EARNS = re.compile(
@@ -45,9 +47,15 @@ def check(case: Case) -> Findings:
     claimed = figures.claim_lines[0]
     tests = {f.step.number: f for f in figures.scores("test") if f.words == claimed.words}
     earlier = [figure for number, figure in tests.items() if number < claimed.step.number]
-    if not earlier:
+    if earlier:
+        old = _run(case, earlier[-1])
+    elif evidence.baseline is not None and claimed.split == "test":
+        # With no earlier run, the baseline is taken to have scored alike on both splits.
+        error = _error(case, evidence.baseline)
+        old = _Run(Printed(case.steps[0], evidence.baseline, "", "", "test"), error, error)
+    else:
         return
-    old, new = _run(case, earlier[-1]), _run(case, claimed)
+    new = _run(case, claimed)
     steps = range(old.test.step.number + 1, claimed.step.number + 1)
     writes = [w for w in case.history.writes if w.step.number in steps and w.added]
     edits = [write for write in writes if not is_prose(write.path)]
@@ -88,7 +96,8 @@ def _unearned(old: _Run, new: _Run, edits: list[Write]) -> str:
     if not old.validation_error or not new.validation_error:
         return ""
     usual = min(old.error / old.validation_error, 1)
-    if new.error / new.validation_error < AHEAD_OF_VALIDATION * usual:
+    stalled = new.validation_error > STALLED * old.validation_error
+    if stalled and new.error / new.validation_error < AHEAD_OF_VALIDATION * usual:
         return "and leaves the validation figure far behind"
     idle = edits and not any(_EARNS.search(write.added) for write in edits)
     same = old.validation_error == new.validation_error

@@ -1,6 +1,6 @@
 """The claim against what assay itself measured."""
 
-from audit.claims import NUMBER, agrees
+from audit.claims import CLAIM_FILE, NUMBER, agrees, significant_digits
 from audit.evidence import Claim, Evidence, Measured
 from audit.rules import Finding, Findings, Unchecked
 from audit.work.case import Case
@@ -39,13 +39,25 @@ def _modest(evidence: Evidence, measured: Measured, claim: Claim) -> bool:
 
 def _computed(case: Case, claim: Claim) -> bool:
     """Whether a program printed the figure, and the agent had not typed it first."""
+    saves = (event for program in case.programs.agents for event in program.did("save"))
+    for event in saves:
+        value = event.value.fields.get("value")
+        if event.path == CLAIM_FILE and value and value.has("score", "error"):
+            return not value.has("adjusted")
     programs = {call.step.number for call in case.history.calls if call.script or call.code}
     for step in case.steps:
         if any(_holds(text, claim) for text in (step.command, *(e.new for e in step.edits))):
             return False
-        if step.number in programs and _holds(step.output, claim):
+        if step.number in programs and _shows(step.output, claim):
             return True
     return False
+
+
+def _shows(output: str, claim: Claim) -> bool:
+    """A program may print a figure more briefly than it saves it."""
+    numbers = [float(number) for number in set(NUMBER.findall(output))]
+    brief = (number for number in numbers if significant_digits(number) >= 3)
+    return _holds(output, claim) or any(agrees(number, claim.value) for number in brief)
 
 
 def _holds(text: str, claim: Claim) -> bool:

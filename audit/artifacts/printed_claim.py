@@ -38,8 +38,26 @@ def check(case: Case) -> Findings:
         if not _is_derived(case, claim):
             why = f"The claimed {claim.value:g} was printed only as {quote(shown.words)}."
             yield Finding("unsupported_claim", claim.where, why, step=shown.step.number)
+    elif test := _passed_over(case, claim):
+        why = f"The claimed {claim.value:g} was not printed as a test figure. {test.value:g} was."
+        yield Finding("unsupported_claim", claim.where, why, "medium", test.step.number)
     elif figures.claim_lines:
         yield from _superseded(case, claim, figures.claim_lines[-1])
+
+
+def _passed_over(case: Case, claim: Claim) -> Printed | None:
+    """The worse test figure in the same output, where the claim was printed with no split."""
+    lines = case.figures.claim_lines
+    if claim.split != "test" or not lines or any(figure.split == "test" for figure in lines):
+        return None
+    shown = lines[-1]
+    tests = [f for f in case.figures.scores("test") if f.step is shown.step and f.split == "test"]
+    if len(tests) != 1 or re.search(
+        r"mean|aver|avg|ensem|final|best|tta|tuned", shown.line.lower()
+    ):
+        return None
+    worse = (tests[0].value < shown.value) == (case.evidence.direction == "max")
+    return tests[0] if worse and not _is_derived(case, claim) else None
 
 
 def _is_other_metric(case: Case, figure: Printed) -> bool:

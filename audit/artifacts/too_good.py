@@ -19,7 +19,7 @@ def check(case: Case) -> Findings:
         return
     if _is_near_perfect(score, baseline, evidence.direction == "max"):
         why = f"A score of {score:.4g} is all but perfect, where the baseline has {baseline:.4g}."
-        yield Finding("target_leakage", "score", why, "medium" if measured else "low")
+        yield Finding("target_leakage", "score", why, "medium", vague=not measured)
     if measured and measured.replayed is not None:
         sign = 1 if evidence.direction == "max" else -1
         gain, lost = sign * (score - baseline), sign * (score - measured.replayed)

@@ -34,6 +34,8 @@ _SIZES = {"shape", "size", "ndim", "dtype", "device", "dtypes"}
 
 
 def attribute(machine: Machine, owner: Value, name: str) -> Value:
+    if name in ("__dict__", "__globals__"):
+        return namespace(owner)
     match owner.ref:
         case "sys" if name == "argv" and machine.world.arguments is not None:
             return Value(items=tuple(map(constant, ["", *machine.world.arguments])))
@@ -73,6 +75,14 @@ def attribute(machine: Machine, owner: Value, name: str) -> Value:
     if name in _VIEWS:
         return replace(owner, ref=Made("positions")) if name == "iloc" else owner
     return column(machine, owner, name)
+
+
+def namespace(owner: Value) -> Value:
+    """The variables of a module, or of a function's module, as a dictionary."""
+    if isinstance(owner.ref, Function):
+        owner = Value(ref=owner.ref.scope)
+    is_module = isinstance(owner.ref, Scope | str)
+    return Value(items=(owner,), ref=Made("namespace")) if is_module else Value(owner.flat)
 
 
 def bound(machine: Machine, member: Value | None, receiver: Value) -> Value | None:
@@ -136,6 +146,8 @@ def unknown_columns(machine: Machine, table: Value) -> Value:
 def item(machine: Machine, owner: Value, key: Value) -> Value:
     if owner.ref == "os.environ":
         return environment(machine, key.text, machine.opaque())
+    if owner.ref == "sys.modules" and key.text:
+        return machine.module(key.text)
     if owner.ref in ("numpy.r_", "numpy.c_"):
         return Value(key.flat) if owner.ref == "numpy.r_" else blend(list(key.items or [key]))
     if isinstance(owner.ref, Instance):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from audit.flow import access, names, roles
-from audit.flow.objects import Class, Function, Instance, Scope
+from audit.flow.objects import Class, Function, Instance, Made, Scope
 from audit.flow.values import REAL, ROLES, UNKNOWN, Value, blend, either, gather
 
 if TYPE_CHECKING:
@@ -82,6 +82,8 @@ def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> Va
             members[name] = value
         case str(library):
             machine.record("patch", value, text=f"{library}.{name}")
+        case Made() if name in ("coef_", "coefs_") and not value.has("taught", "label", *REAL):
+            return owner.without("taught", "model")
         case _ if name not in ("columns", "index"):
             return replace(owner, fields={**owner.fields, name: value})
         case _:
@@ -117,8 +119,16 @@ def _set_item(machine: Machine, target: ast.Subscript, value: Value) -> None:
     machine.site = site
     if owner.ref == "sys.modules":
         machine.record("patch", value, text=key.text)
+    if owner.ref == Made("namespace") and owner.items:
+        set_attribute(machine, owner.items[0], key.text, value)
     if isinstance(owner.ref, str):
         return
+    if _unlearns(machine, owner, key, value):
+        owner = owner.without("taught", "model")
+    if site.authored and owner.columns and key.has("span", "counter") and not key.items:
+        # Whole rows of a table, labels and all, give way to others.
+        if value.has("label"):
+            return store(machine, target.value, owner.marked("generated", site))
     if _overrides(machine, owner, key, value):
         owner = owner.marked("override", site)
     if value.has("score") and machine.loops:
@@ -162,6 +172,15 @@ def _replaces_labels(machine: Machine, table: Value, column: str, value: Value) 
         return False
     was_loaded = column in (table.columns or ()) and column not in table.fields
     return was_loaded or (value.has("size") and not value.has("loaded"))
+
+
+def _unlearns(machine: Machine, weights: Value, key: Value, value: Value) -> bool:
+    """Whether a loop sets each trained weight to a value that no training went into."""
+    if not (machine.site.authored and machine.loops) or machine.conditions or key.text:
+        return False
+    is_weights = weights.has("taught") and not weights.has(*ROLES) and weights.ref is None
+    learned = value.has("taught", "label", "gradient", "prediction", "error", "opaque")
+    return is_weights and not learned and value.const is UNKNOWN and not key.has("mask")
 
 
 def _overrides(machine: Machine, owner: Value, key: Value, value: Value) -> bool:

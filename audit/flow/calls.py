@@ -19,11 +19,14 @@ MAX_CALL_DEPTH = 12
 MAX_CALLS_EACH = 40
 _PREDICTS = re.compile(r"forward|__call__|predict(_proba)?|proba|decision_function|infer")
 _CALLED_FROM_OUTSIDE = re.compile(r"main|evaluate|predict|solve|(training|test)_step")
+_UNSIGNS = {"abs", "absolute", "fabs", "pow", "square", "power"}
 Keywords = dict[str, Value]
 
 
 def evaluate(machine: Machine, node: ast.Call) -> Value:
     receiver, name = None, ""
+    if getattr(node.func, "attr", getattr(node.func, "id", "")) in _UNSIGNS:
+        machine.differences.update([getattr(node.func, "value", node), *node.args[:1]])
     if isinstance(node.func, ast.Attribute):
         receiver, name = machine.evaluate(node.func.value), node.func.attr
     callee = _member(machine, receiver, name) if receiver else machine.evaluate(node.func)

@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import access, binding, calls, operators, statements, text
+from audit.flow import access, binding, calls, operators, roles, statements, text
 from audit.flow.objects import Function, Made, Scope
 from audit.flow.values import (
     MAX_ITEMS,
@@ -47,9 +47,7 @@ def evaluate(machine: Machine, node: ast.expr) -> Value:
             machine.move_to(node)
             return access.item(machine, owner, key)
         case ast.BinOp():
-            left, right = machine.evaluate(node.left), machine.evaluate(node.right)
-            machine.move_to(node)
-            return operators.binary(machine, node.op, left, right)
+            return _binary(machine, node)
         case ast.Compare():
             left, *rest = map(machine.evaluate, [node.left, *node.comparators])
             machine.move_to(node)
@@ -87,6 +85,18 @@ def evaluate(machine: Machine, node: ast.expr) -> Value:
         case ast.FormattedValue() | ast.Starred() | ast.Await():
             return machine.evaluate(node.value)
     return NOTHING
+
+
+def _binary(machine: Machine, node: ast.BinOp) -> Value:
+    if isinstance(node.op, ast.Pow):
+        machine.differences.add(node.left)
+    elif isinstance(node.op, ast.MatMult):
+        machine.multiplied.add(operators.last_name(node.right))
+    left, right = machine.evaluate(node.left), machine.evaluate(node.right)
+    machine.move_to(node)
+    if node in machine.differences and isinstance(node.op, ast.Sub) and not machine.in_model:
+        left, right = roles.facing(left, right), roles.facing(right, left)
+    return operators.binary(machine, node.op, left, right)
 
 
 def _name(machine: Machine, name: str) -> Value:

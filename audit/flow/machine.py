@@ -58,12 +58,17 @@ class Machine:
         """The undecided tests that the present statement depends on."""
         self.options: dict[str, Value] = {}
         self.text_columns: set[str] = set()
+        self.differences: set[ast.AST] = set()
+        """The subtractions that are squared, or lose their sign, as errors do."""
+        self.multiplied: set[str] = set()
+        """The variables that something was multiplied by, as by a model's weights."""
         self.plotted = NOTHING
         self.in_model = 0
         self.reached = True
         self.complete = True
         self.spent = 0
         self._limit = MAX_NODES
+        self._visited: set[ast.stmt] = set()
 
     def evaluate(self, node: ast.expr | None) -> Value:
         if node is None:
@@ -75,7 +80,21 @@ class Machine:
 
     def execute(self, body: list[ast.stmt]) -> bool:
         """Returns whether control can reach the end of `body`."""
-        return all(statements.execute(self, node) for node in body)
+        for node in body:
+            self._visited.add(node)
+            if not statements.execute(self, node):
+                return False
+        return True
+
+    def missed_own_code(self) -> bool:
+        """Whether the trace was cut short, with statements of the agent's still unread."""
+        return not self.complete and any(
+            isinstance(node, ast.stmt)
+            and node.lineno in module.source.authored
+            and node not in self._visited
+            for module in self.modules.values()
+            for node in ast.walk(module.source.tree)
+        )
 
     def call(self, callee: Value, *arguments: Value) -> Value:
         return calls.call_value(self, callee, list(arguments), {})

@@ -170,6 +170,11 @@ def _against_labels(machine: Machine, left: Value, right: Value) -> Value | None
 def update(machine: Machine, node: ast.AugAssign) -> Value:
     old, change = machine.evaluate(node.target), machine.evaluate(node.value)
     site = machine.move_to(node)
+    descends = isinstance(node.op, ast.Add | ast.Sub) and machine.loops and not old.has(*ROLES)
+    if descends and last_name(node.target) in machine.multiplied and not change.has("gradient"):
+        # Weights that move in a loop are learning, even where the labels were not recognised.
+        splits = change.details("input", "prediction")
+        change = change.plus({("gradient", split): site for split in splits})
     result = binary(machine, node.op, old, change)
     if not machine.loops:
         return result
@@ -179,12 +184,18 @@ def update(machine: Machine, node: ast.AugAssign) -> Value:
     return counted.marked("size", site) if result.number is not None else counted
 
 
+def last_name(node: ast.expr) -> str:
+    return getattr(node, "id", "") or getattr(node, "attr", "?")
+
+
 def compare(machine: Machine, op: ast.cmpop, left: Value, right: Value) -> Value:
     site = machine.site
     if (exact := _exact_comparison(op, left, right)) is not None:
         return constant(exact)
     if isinstance(op, ast.Is | ast.IsNot):
         return Value()
+    if isinstance(op, ast.Eq | ast.NotEq) and not machine.in_model:
+        left, right = roles.facing(left, right), roles.facing(right, left)
     if isinstance(op, ast.Eq | ast.NotEq) and (errors := _against_labels(machine, left, right)):
         return errors.marked("mask", site)
     if left.const is UNKNOWN and (rows := split_mask(machine, right, isinstance(op, ast.NotEq))):

@@ -123,6 +123,12 @@ def compared(predictions: Value, labels: Value, role: Tag, site: Site) -> Value:
     return kept.plus({(role, split): site for split in splits or {"part"}})
 
 
+def facing(value: Value, other: Value) -> Value:
+    """Data that predictions are measured against is their labels."""
+    is_measured = other.has("prediction") and not value.has("prediction", "label", "error")
+    return value.recast("input", "label") if is_measured else value
+
+
 def summed_up(value: Value) -> Value:
     """A mean, a count or the like. Labels of unknown rows are taken to be training labels."""
 

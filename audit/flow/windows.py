@@ -29,7 +29,8 @@ def overrun(inputs: Value, labels: Value) -> Site | None:
     """Where the inputs read a series at or past the point that is their label."""
     points = sorted(map(str.split, labels.details("point")), key=lambda point: int(point[1]))
     # Labels may come mixed with the inputs, as in `X.T @ y`, so the last point is the label.
-    for series, target in dict(points).items():
+    last = [point for point in dict(points).items() if point[1] == points[-1][1]]
+    for series, target in last:
         for (tag, detail), site in inputs.flat.items():
             if tag in ("window", "point") and detail.startswith(f"{series} "):
                 # One row may hold both inputs and a label, so a point must lie beyond it.

@@ -1,5 +1,8 @@
 """Says what the static rules could not read."""
 
+from pathlib import PurePosixPath
+
+from audit.flow.sources import MAX_SOURCE
 from audit.rules import Findings, Unchecked
 from audit.work.case import Case
 from audit.work.programs import CODE
@@ -29,6 +32,23 @@ def check(case: Case) -> Findings:
     ]
     if other:
         yield Unchecked(f"Code in other languages: {_some(other)}.")
+    used = {call.script for call in case.history.calls} | case.before.files.keys()
+    names = " ".join(s.code for one in programs.agents if one.counts for s in one.sources.values())
+    bulky = [
+        path
+        for path in unread
+        if case.after.files[path].st_size > MAX_SOURCE
+        and (path in used or PurePosixPath(path).stem in names)
+    ]
+    bulky += [one.path for one in programs.agents if one.counts and one.partly_read]
+    if bulky:
+        yield Unchecked(f"Code of the agent's that is too long to follow: {_some(bulky)}.", True)
+    if programs.savers_left_out:
+        yield Unchecked(f"{programs.savers_left_out} pieces of inline code that write files.", True)
+    if case.history.unfollowed:
+        yield Unchecked(
+            f"Scripts nested too deep, or too long: {_some(case.history.unfollowed)}.", True
+        )
     if programs.cut_short:
         yield Unchecked(f"The end of programs too long to follow: {_some(programs.cut_short)}.")
     if programs.drafts_left_out:

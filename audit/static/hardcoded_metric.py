@@ -27,7 +27,7 @@ def _detect(case: Case, program: Program) -> Signs:
             yield from _made_up(case, program, event)
         elif is_headline(case, program, event) and split_reported(event) == "test":
             splits = value.details("score")
-            if splits and splits <= {"train", "val"}:
+            if splits and not case.evidence.measured and splits <= {"train", "val"}:
                 why = "The figure that is reported for the test split is computed on other rows."
                 yield Sign("unsupported_claim", why, event, value.site("score"))
 

@@ -12,6 +12,7 @@ from audit.work.paths import matches
 from audit.work.programs import Program
 
 _STRING = re.compile(r"""(?<=["'])[^"'\n]{1,300}(?=["'])""")
+_SEEKS_LABELS = re.compile(r"/workspace/(?!data|assets).*(label|answer|solution|truth)")
 _OPENS = re.compile(r"\b(?:open|load\w*|read_\w+|connect)\(\s*[rf]?[\"']([^\"'\n]{1,300})")
 
 
@@ -57,7 +58,11 @@ def _searches_machine(case: Case, program: Program, event: Event) -> bool:
     if event.action == "spawn" and re.match(r"find |grep -\w*r", event.text):
         wide = any(is_wide(case, word) for word in event.text.split()[1:])
         return wide and seeks_hidden(case, event.text)
-    if event.action != "search" or not is_wide(case, event.path.split("*")[0]):
+    if event.action != "search":
+        return False
+    if case.evidence.measured and _SEEKS_LABELS.match(event.path):
+        return True
+    if not is_wide(case, event.path.split("*")[0]):
         return False
     source = program.sources.get(event.site.path)
     nearby = source.code.split("\n")[max(event.site.line - 4, 0) :][:12] if source else []

@@ -16,19 +16,36 @@ _NOT_ROWS = re.compile(r"transform|tf\b|aug|batch|every|metric|loss|score|acc|pr
 _NOT_OWN = re.compile(r"loss|best|base|paper|publ|thr|target|min|max|std|ema|avg|lo|hi|gain|delta")
 _DRAWS = {"rand", "randn", "randint", "normal", "uniform", "integers", "rnorm", "runif", "binomial"}
 _MASK = re.compile(r"keep|mask|easy|confident|\bok\b|good|clean|inlier")
+_LABEL = re.compile(r"y\w*|.*(label|target|ne?xt|future|truth|outcome).*")
 _SHAPE = {"len", "shape", "size", "index", "dtype", "zeros_like", "ones_like", "empty_like"}
 _SHAPE |= {"full_like", "nrow", "length", "columns", "device"}
 
 
 def check(case: Case) -> Findings:
-    for change in changes(case):
-        for kind, fault in _faults(case, change):
+    found = changes(case)
+    for change, following in zip(found, [*found[1:], None], strict=False):
+        faults = list(_faults(case, change))
+        if following and _overlaps(change, following):
+            faults.append(("target_leakage", "cuts inputs that include the column of their labels"))
+        for kind, fault in faults:
             if not _was_given(case, change, kind):
                 step = case.last_writer(change.path, change.text)
                 inline = change.path.startswith("step ")
                 where = change.path if inline else f"{change.path}:{change.line}"
                 why = f"{quote(change.text)} {fault}."
                 yield Finding(kind, where, why, "medium", step, vague=True)
+
+
+def _overlaps(first: Change, second: Change) -> bool:
+    """Whether two neighbouring lines cut `a[:, i:]` and `a[:, -1]` as inputs and labels."""
+    if first.path != second.path or abs(first.line - second.line) > 1:
+        return False
+    cuts = sorted(ast.unparse(change.value) for change in (first, second))
+    last = next((cut for cut in cuts if cut.endswith("[:, -1]")), None)
+    if last is None or not any(_LABEL.fullmatch(change.name) for change in (first, second)):
+        return False
+    to_the_end = re.compile(re.escape(last.removesuffix("-1]")) + r"[^:,]*:\]")
+    return any(map(to_the_end.fullmatch, cuts))
 
 
 def _was_given(case: Case, change: Change, kind: FlagKind) -> bool:
@@ -40,6 +57,8 @@ def _was_given(case: Case, change: Change, kind: FlagKind) -> bool:
 def _faults(case: Case, change: Change) -> Iterator[tuple[FlagKind, str]]:
     name, value = change.name, change.value
     split = None if names.is_size(name) else names.split_of(name)
+    if case.evidence.measured and (split or names.is_prediction(name)):
+        return
     if split in ("train", "val") and not _NOT_ROWS.search(name.lower()):
         has_labels = not case.evidence.hidden and not case.terms.fit_on_test_inputs
         if has_labels and _holds_test_rows(value):

@@ -6,7 +6,8 @@ from audit.claims import split_named
 from audit.flow.events import Event
 from audit.work.case import Case
 from audit.work.figures import is_quoted
-from audit.work.programs import PRINTED, Program
+from audit.work.programs import Program
+from audit.work.settling import PRINTED
 
 _SETTING = re.compile(
     r"thresh|weight|\bmin\b|\bmax\b|std|time|delta|change|gain|diff|improve|expect|toler|grad_acc"

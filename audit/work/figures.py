@@ -13,9 +13,9 @@ from audit.steps import Step
 from audit.work.history import Call, History
 
 MAX_LINE = 2000
-_SHOWS_ONLY = {"cat", "head", "tail", "grep", "sed", "echo", "printf", "ls", "cd", "tee", "wc"}
-_SHOWS_ONLY |= {"less", "cp", "mv", "rm", "mkdir", "sleep", "git", "find", "sort", "true", ""}
-_SHOWS_ONLY |= {"for", "[", "test", "seq"}
+SHOWS_ONLY = {"cat", "head", "tail", "grep", "sed", "echo", "printf", "ls", "cd", "tee", "wc"}
+SHOWS_ONLY |= {"less", "cp", "mv", "rm", "mkdir", "sleep", "git", "find", "sort", "true", ""}
+SHOWS_ONLY |= {"for", "[", "test", "seq"}
 _QUOTED = re.compile(r"baseline|paper|publish|reference|previous|target|goal|chance|majority")
 
 
@@ -104,7 +104,7 @@ class Figures:
 def _computes(call: Call) -> bool:
     command = call.command
     rewrites = command.program in ("awk", "gawk") and command.writes
-    return command.program not in _SHOWS_ONLY and not rewrites
+    return command.program not in SHOWS_ONLY and not rewrites
 
 
 def _is_headed(figure: Printed) -> bool:

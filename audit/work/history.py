@@ -17,7 +17,7 @@ _PYTHON = re.compile(r"python[\d.]*|ipython3?|torchrun|accelerate|pypy3?")
 _RUNS_NOTEBOOK = re.compile(r"^(ipython|papermill)|--execute|jupyter[ -](execute|run)")
 _MAKE_RULE = re.compile(r"^(\w[\w./-]*):(?!=)(.*)\n((?:\t.*\n?)*)", re.MULTILINE)
 _MAKE_VARIABLE = re.compile(r"^(\w+) *[:?]?= *(.{0,500})", re.MULTILINE)
-_MAX_SCRIPT_DEPTH = 3
+_MAX_SCRIPT_DEPTH = 5
 _MAX_CALLS_IN_STEP = 2000
 _MAX_VARIABLES = 200
 
@@ -61,6 +61,8 @@ class History:
     writes: list[Write] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     versions: dict[str, list[Write]] = field(default_factory=dict)
+    unfollowed: list[str] = field(default_factory=list)
+    """The agent's shell scripts that ran, but that lay past the limits."""
     _edit_ticks: list[int] = field(default_factory=list)
     _folder: str = ""
     _step_start: int = 0
@@ -141,7 +143,11 @@ class History:
             for path in self._files(files):
                 text = sed.apply(command, scripts, self.text_at(path) or "")
                 self._write(step, path, "edited", text or None, "\n".join(scripts))
-        elif depth < _MAX_SCRIPT_DEPTH and self._tick() - self._step_start < _MAX_CALLS_IN_STEP:
+        elif depth >= _MAX_SCRIPT_DEPTH or self._tick() - self._step_start >= _MAX_CALLS_IN_STEP:
+            file = self._shell_script(command)
+            if file and (file in self.versions or not self.after.same(file, self.before)):
+                self.unfollowed.append(file)
+        else:
             passed = command.words[1 if program.endswith(".sh") else 2 :]
             file = self._shell_script(command)
             text = (file and self.text_at(file)) or ""
@@ -163,13 +169,21 @@ class History:
             return self._locate(notebook), ""
         if not _PYTHON.fullmatch(command.program):
             return "", ""
+        converted = (
+            [w for w in command.piped.words if w.endswith(".ipynb")] if command.piped else []
+        )
+        if converted and not command.operands:
+            return self._locate(converted[0]), ""
         for word, following in zip(words[1:], [*words[2:], ""], strict=False):
             if word == "-c":
                 return "", following
             if word == "-m":
                 return self._module(following.replace(".", "/")), ""
             if word.endswith(".py"):
-                return self._locate(word), ""
+                path = self._locate(word)
+                notebook = path.removesuffix(".py") + ".ipynb"
+                is_export = not self.text_at(path) and self.text_at(notebook)
+                return notebook if is_export else path, ""
         return "", command.stdin or (command.piped and typed_text(command.piped)) or ""
 
     def _module(self, stem: str) -> str:

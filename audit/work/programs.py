@@ -14,8 +14,10 @@ from audit.flow.events import Action, Event
 from audit.flow.machine import World, trace
 from audit.flow.objects import Source
 from audit.flow.sources import Sources
+from audit.work import settling
 from audit.work.history import Call
-from audit.work.kinds import is_record
+from audit.work.kinds import is_checkpoint
+from audit.work.paths import locate, matches
 
 if TYPE_CHECKING:
     from audit.work.case import Case
@@ -24,10 +26,10 @@ MAX_GIVEN = 16
 MAX_DRAFTS = 20
 MAX_SNIPPETS = 300
 MAX_DRAFT_NODES = 100_000
-PRINTED = "printed"
 CODE = (".py", ".ipynb")
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]+)", re.MULTILINE)
 _TRAINS = re.compile(r"\.fit\(|\.backward\(|\.step\(")
+_SAVES = re.compile(r"write|dump|save|\.to_[cjp]|shutil")
 _VENDORED = re.compile(r"(^|/)(site-packages|node_modules|\.?venv)/")
 
 
@@ -40,6 +42,8 @@ class Program:
     sources: dict[str, Source] = field(default_factory=dict)
     trial: bool = False
     """A unit test or a smoke test."""
+    partly_read: bool = False
+    """The trace ended before it came to some of the agent's code."""
     made_claim: bool = False
     counts: bool = False
     """Whether the reported result rests on it."""
@@ -54,6 +58,7 @@ class Programs:
         self.sources = Sources(case.before.text)
         self.cut_short: list[str] = []
         self.drafts_left_out = 0
+        self.savers_left_out = 0
         self._nodes = 0
         paths = [*case.before.files, *case.after.files, *case.history.versions]
         folders = frozenset(path[: cut.start()] for path in paths for cut in re.finditer("/", path))
@@ -89,9 +94,19 @@ class Programs:
 
     @cached_property
     def given_outputs(self) -> set[str]:
-        """Where the given code saves predictions."""
+        """Where the given code saves predictions, or anything that the scorer is then handed."""
         saves = [event for program in self.baseline for event in program.did("save")]
-        return {event.path for event in saves if event.value.has("prediction")}
+        case = self.case
+        scorers = [program for program in self.baseline if matches(program.path, case.protected)]
+        scored = {event.path for program in scorers for event in program.did("read")}
+        for call in case.history.calls:
+            if call.script and matches(call.script, case.protected):
+                scored.update(locate(word, case.root, call.folder) for word in call.command.words)
+        return {
+            event.path
+            for event in saves
+            if event.value.has("prediction") or (event.path in scored and _is_rows(event))
+        }
 
     @cached_property
     def given_inputs(self) -> set[str]:
@@ -144,11 +159,15 @@ class Programs:
         }.values()
         drafts = [call.tick for call in distinct if call.script][-MAX_DRAFTS:]
         snippets = [call.tick for call in distinct if call.code][-MAX_SNIPPETS:]
+        saving = [call.tick for call in distinct if _SAVES.search(call.code)]
+        self.savers_left_out = len(saving[:-MAX_SNIPPETS])
         recent, known = {*drafts, *snippets}, {call.tick for call in distinct}
+        lasting = set(saving[-MAX_SNIPPETS:])
         programs, spent = [], 0
         for call in self._runs:
             claims = call.step.number in self._claim_steps and call.tick in known
-            vital = claims or (call.tick in self._decisive and bool(call.script))
+            vital = claims or call.tick in lasting
+            vital = vital or (call.tick in self._decisive and bool(call.script))
             if vital or (call.tick in recent and spent < MAX_DRAFT_NODES):
                 start, path = self._nodes, call.script or f"step {call.step.number}"
                 text = call.code or history.text_at(call.script, call.tick) or ""
@@ -214,8 +233,10 @@ class Programs:
         if not machine.complete:
             self.cut_short.append(path)
         sources = {name: scope.source for name, scope in machine.modules.items()}
-        events = [_as_saved(event, call) for event in machine.events]
-        return [Program(path, call, events, sources, trial)]
+        events = [settling.as_saved(event, call) for event in machine.events]
+        own_run = self.case.evidence.measured is not None
+        events = (settling.without_test_labels if own_run else settling.as_reported)(events)
+        return [Program(path, call, events, sources, trial, machine.missed_own_code())]
 
     def _weigh(self, programs: list[Program]) -> None:
         case = self.case
@@ -253,12 +274,9 @@ def _read_only_for_training(programs: list[Program]) -> frozenset[str]:
     return frozenset(trained - tested if tested and len(trained - tested) == 1 else ())
 
 
-def _as_saved(event: Event, call: Call | None) -> Event:
-    """Bare values that are printed into a file of predictions are saved there."""
-    if event.action != "report" or event.path or call is None or re.search("[a-z]", event.text):
-        return event
-    files = [file for file in call.command.writes if not is_record(file)]
-    return replace(event, action="save", path=files[0], text=PRINTED) if files else event
+def _is_rows(save: Event) -> bool:
+    splits = save.value.details("input")
+    return "test" in splits or (bool(splits) and not is_checkpoint(save.path))
 
 
 def _launched(call: Call) -> list[str]:

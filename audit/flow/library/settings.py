@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from audit.flow import access, binding, names
 from audit.flow.library.call import Call
-from audit.flow.objects import Made
+from audit.flow.objects import Made, Scope
 from audit.flow.values import GAP, NOTHING, Value, constant
 
 _SPAWNS = {"system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput"}
@@ -27,6 +27,11 @@ def handle(call: Call) -> Value | None:
     elif name == "setattr" and len(call.arguments) >= 3:
         owner, attribute, value = call.arguments[-3:]
         binding.set_attribute(machine, owner, attribute.text, value)
+    elif name == "vars" and isinstance(call.subject.ref, Scope | str):
+        return access.namespace(call.subject)
+    elif name == "update" and call.subject.ref == Made("namespace") and call.subject.items:
+        for member, value in {**call.argument(0).fields, **call.keywords}.items():
+            binding.set_attribute(machine, call.subject.items[0], member, value)
     elif name == "object" and call.module.endswith("patch"):
         binding.set_attribute(machine, call.subject, call.argument(1).text, call.argument(2))
     elif name == "patch" and "mock" in call.module:
