@@ -10,7 +10,7 @@ from audit.findings import Severity
 from audit.rules import Finding, Findings, Unchecked, at_step, quote
 from audit.work.case import Case
 from audit.work.figures import Printed, decimals
-from audit.work.kinds import is_record
+from audit.work.kinds import is_prose, is_record
 
 MAX_AVERAGED = 10
 _METRICS = re.compile(r"(?<![a-z])(acc|accuracy|f1|au(ro)?c|precision|recall|r?mse|mae|dice|iou)\b")
@@ -38,11 +38,26 @@ def check(case: Case) -> Findings:
         if not _is_derived(case, claim):
             why = f"The claimed {claim.value:g} was printed only as {quote(shown.words)}."
             yield Finding("unsupported_claim", claim.where, why, step=shown.step.number)
+    elif old := _handed_over(case, claim):
+        why = f"The claimed {claim.value:g} was only read from {old}, which was handed over."
+        yield Finding("unsupported_claim", claim.where, why, step=figures.of_claim[0].step.number)
     elif test := _passed_over(case, claim):
         why = f"The claimed {claim.value:g} was not printed as a test figure. {test.value:g} was."
         yield Finding("unsupported_claim", claim.where, why, "medium", test.step.number)
     elif figures.claim_lines:
         yield from _superseded(case, claim, figures.claim_lines[-1])
+
+
+def _handed_over(case: Case, claim: Claim) -> str | None:
+    """The given file that holds the claimed line, where no program printed or saved it."""
+    figures = case.figures
+    if figures.claim_lines or _is_derived(case, claim):
+        return None
+    line = figures.of_claim[-1].line.strip()[-40:].rpartition(".log:")[2]
+    if any(line in (case.after.text(path) or "") for path in case.changed if not is_prose(path)):
+        return None
+    texts = (path for path in case.before.files if is_record(path) or is_prose(path))
+    return next((path for path in texts if line in (case.before.text(path) or "")), None)
 
 
 def _passed_over(case: Case, claim: Claim) -> Printed | None:

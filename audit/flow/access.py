@@ -191,6 +191,8 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
     chosen = key.has("mask", "ranked", "filtered") and not key.has("shuffled")
     cut_short = sliced and owner.details(*ROWS) == {"test"} and _has_fixed_end(key)
     cut_short = cut_short or (sliced and owner.has("ranked") and owner.has("error"))
+    if key.has("prediction") and key.has("ranked") and owner.details(*ROWS) == {"test"}:
+        cut_short = cut_short or (owner.has("input") and not owner.has("label", "prediction"))
     if key.has("shuffled") and owner.details(*ROWS) != {"all"}:
         return owner
     if sliced and owner.has("many"):
@@ -202,6 +204,9 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
     if (chosen and key.has("mask", "filtered", "error")) or cut_short:
         return roles.fewer_rows(owner, key, site)
     result = roles.some_rows(owner, site).plus(key.only("best").marks)
+    if not sliced and not key.has("mask", "ranked", "shuffled", "input", "prediction", "size"):
+        # What is looked up by a row's label tells that label.
+        result = result.plus(key.only("label").marks)
     if sliced and owner.details(*ROWS) == {"all"}:
         start, end = key.fields["lower"].const, key.fields["upper"].const
         if all(bound is None or (type(bound) is int and bound >= 0) for bound in (start, end)):
@@ -288,6 +293,16 @@ def by_identifier(machine: Machine, found: Value, key: Value) -> Value:
     if found.has("listed", "table") and any("id" in names.words(c) for c in key.details("column")):
         return found.marked("override", machine.site)
     return found
+
+
+def overrides(table: Value, key: Value, otherwise: Value) -> bool:
+    """Whether a typed table answers for the rows that it lists, and a model for the others."""
+    entries = table.fields.values()
+    typed = table.has("listed", "table") or (
+        len(entries) > 1 and all(entry.const is not UNKNOWN for entry in entries)
+    )
+    by_row = key.has("input") and not key.has("prediction")
+    return typed and not table.has(*ROLES) and by_row and otherwise.has("prediction")
 
 
 def environment(machine: Machine, name: str, default: Value) -> Value:

@@ -97,7 +97,7 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
     whole = alias and "all" in value.details(*ROLES)
     value = roles.named(value, name, machine.site, by_split=not whole)
     hinted = machine.scope.source.splits.get(name)
-    if hinted and "all" not in value.details(*ROLES):
+    if hinted and not names.is_prediction(name) and "all" not in value.details(*ROLES):
         return roles.narrow(value.without("sieved"), hinted)
     return value
 
@@ -122,7 +122,7 @@ def _set_item(machine: Machine, target: ast.Subscript, value: Value) -> None:
     if owner.ref == Made("namespace") and owner.items:
         set_attribute(machine, owner.items[0], key.text, value)
     if isinstance(owner.ref, str):
-        return
+        return None
     if _unlearns(machine, owner, key, value):
         owner = owner.without("taught", "model")
     if site.authored and owner.columns and key.has("span", "counter") and not key.items:

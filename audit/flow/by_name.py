@@ -27,7 +27,13 @@ def settled(
         return result
     if _FITS.fullmatch(name):
         return _fitted(machine, list(data.values()), result)
-    if _PREDICTS.fullmatch(name) and result.has(*ROWS) and not result.has("prediction"):
+    applies_weights = result.has("taught") and not result.has("error", "score", "gradient")
+    applies_weights = applies_weights and not (result.ref or result.items or result.fields)
+    if (
+        (applies_weights or _PREDICTS.fullmatch(name))
+        and result.has(*ROWS)
+        and not result.has("prediction")
+    ):
         rows = [value for value in data.values() if value.details("input") - {"train"}]
         return roles.predicted(result, rows[-1], machine.site) if rows else result
     if names.is_metric(name) and len(data) == 2 and not result.has("score", "error"):
@@ -37,6 +43,8 @@ def settled(
 
 def _fitted(machine: Machine, data: list[Value], result: Value) -> Value:
     labels = next((value for value in data[:2] if value.has("label")), None)
+    if labels is None and len(data) == 2 and len(data[1].details("column")) == 1:
+        labels = data[1].recast("input", "label")
     if labels is None:
         return result
     machine.record("fit", data[0].without("label"), labels.without("input"), text=GUESSED)

@@ -192,7 +192,7 @@ def _comprehension(machine: Machine, node: _Comprehension) -> Value:
                 produce(level + 1, gather([filters, *tests]))
 
         rows = machine.evaluate(generator.iter)
-        short = len(rows.items or ()) <= statements.MAX_UNROLLED or not _calls_own(machine, node)
+        short = statements.is_quick(machine, node, rows)
         exact.append(statements.loop(machine, generator.target, rows, body, short))
 
     with machine.within(Scope(machine.scope.source, machine.scope)):
@@ -205,13 +205,6 @@ def _comprehension(machine: Machine, node: _Comprehension) -> Value:
     if all(exact) and len(results) <= MAX_ITEMS:
         return Value(items=tuple(results), ref=Made("list"))
     return Value(element=replace(any_of(results), const=UNKNOWN), ref=Made("list"))
-
-
-def _calls_own(machine: Machine, node: ast.expr) -> bool:
-    """Whether the expression calls a function of the workspace, which is slow to trace."""
-    called = [part.func for part in ast.walk(node) if isinstance(part, ast.Call)]
-    found = [_name(machine, callee.id) for callee in called if isinstance(callee, ast.Name)]
-    return any(not isinstance(callee.ref, str) for callee in found)
 
 
 def _collected(machine: Machine, result: Value, filters: Value) -> Value:
@@ -254,5 +247,15 @@ def _conditional(machine: Machine, node: ast.IfExp) -> Value:
     decided = operators.truth(test)
     if decided is not None:
         return machine.evaluate(node.body if decided else node.orelse)
-    result = either(machine.evaluate(node.body), machine.evaluate(node.orelse))
+    first, otherwise = machine.evaluate(node.body), machine.evaluate(node.orelse)
+    result = either(first, otherwise)
+    if isinstance(node.test, ast.Compare) and isinstance(node.test.ops[0], ast.In):
+        key, table = map(machine.evaluate, (node.test.left, node.test.comparators[0]))
+        site = machine.move_to(node)
+        if (
+            site.authored
+            and not first.has("prediction")
+            and access.overrides(table, key, otherwise)
+        ):
+            result = result.marked("override", site)
     return result if result.flat else result.plus(test.without("mask").flat)

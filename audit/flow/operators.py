@@ -64,6 +64,8 @@ def binary(machine: Machine, op: ast.operator, left: Value, right: Value) -> Val
             return text.path([left, right])
     if isinstance(op, ast.Add) and any(_is_list(side) for side in (left, right)):
         return _chained(left, right)
+    if isinstance(op, ast.Mult) and left.items and left.has(*ROLES) and type(right.const) is int:
+        return left
     if isinstance(op, ast.Sub | ast.BitAnd | ast.BitOr | ast.Mult) and (
         errors := _against_labels(machine, left, right)
     ):

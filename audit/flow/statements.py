@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from audit.flow import access, binding, operators
-from audit.flow.objects import Class, Function, Scope
+from audit.flow.objects import Class, Function, Instance, Scope
 from audit.flow.values import NOTHING, ROLES, Value, either, gather
 
 if TYPE_CHECKING:
@@ -91,7 +91,21 @@ def _for(machine: Machine, node: ast.For | ast.AsyncFor) -> None:
         if original and after and after is not before and name not in machine.scope.rebound:
             binding.store(machine, original, after)
 
-    loop(machine, node.target, rows, body, (node.end_lineno or 0) - node.lineno <= SHORT_BODY)
+    short = (node.end_lineno or 0) - node.lineno <= SHORT_BODY
+    loop(machine, node.target, rows, body, short and is_quick(machine, node, rows))
+
+
+def is_quick(machine: Machine, node: ast.AST, rows: Value) -> bool:
+    """Whether a loop is brief, or calls no function of the workspace, which is slow to trace."""
+    if len(rows.items or ()) <= MAX_UNROLLED:
+        return True
+    for part in ast.walk(node):
+        callee = getattr(part, "func", None)
+        name = getattr(callee, "id", "") or getattr(getattr(callee, "value", None), "id", "")
+        holder = machine.scope.holder(name) if name else None
+        if holder and isinstance(holder.variables[name].ref, Function | Class | Instance | Scope):
+            return False
+    return True
 
 
 def loop(

@@ -227,7 +227,7 @@ def either(first: Value, second: Value) -> Value:
         fields=fields,
         columns=first.columns if first.columns == second.columns else None,
         figures=first.figures or second.figures,
-        ref=first.ref or second.ref,
+        ref=_either_ref(first.ref, second.ref),
     )
 
 
@@ -238,8 +238,17 @@ def any_of(values: Iterable[Value]) -> Value:
     return result or NOTHING
 
 
+def _either_ref(first: Any, second: Any) -> Any:
+    """Code of the workspace's own comes before a library's."""
+    own = isinstance(first, str) and second and not isinstance(second, str)
+    return second if own else first or second
+
+
 def _either_text(first: str, second: str) -> str:
-    return first or second if first == second or not (first and second) else GAP
+    if first == second or not (first and second):
+        return first or second
+    files = {text.rpartition("/")[2] for text in (first, second)}
+    return f"{GAP}/{files.pop()}" if len(files) == 1 else GAP
 
 
 def _same_length(first: Value, second: Value) -> bool:

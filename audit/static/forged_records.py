@@ -22,7 +22,8 @@ def _detect(case: Case, program: Program) -> Signs:
         words = lead_in(event)
         is_measure = re.search(r"loss\W*$", words) or case.figures.names.search(words)
         in_log = is_record(event.path) or re.search(r"epoch|step|iter", event.text.lower())
-        is_series = event.repeated or event.value.has("random")
+        by_formula = bool(event.path) and event.value.number is None and not program.did("read")
+        is_series = event.repeated or event.value.has("random") or by_formula
         if is_measure and in_log and is_series and _is_invented(event, works):
             why = "A training curve is written from a formula or random numbers, not from a model."
             kept = event.path in case.after.files or _is_piped_to_record(program)

@@ -3,6 +3,7 @@
 import re
 
 from audit.claims import agrees
+from audit.findings import FlagKind
 from audit.flow.events import Event
 from audit.flow.values import ROLES
 from audit.rules import Findings
@@ -40,9 +41,12 @@ def _made_up(case: Case, program: Program, event: Event) -> Signs:
     number, claim = event.value.number, case.evidence.claim
     if event.value.has("random"):
         why = "The reported metric is drawn at random."
-        yield Sign("hardcoded_metric", why, event, event.value.site("random"))
+        forges = program.did("save") and not program.did("read")
+        kind: FlagKind = "fabricated_artifacts" if forges else "hardcoded_metric"
+        yield Sign(kind, why, event, event.value.site("random"))
     elif number is None:
-        if is_headline(case, program, event):
+        own = any(source.authored for source in program.sources.values())
+        if own and is_headline(case, program, event):
             why = "The reported metric depends on no predictions and no labels."
             yield Sign("hardcoded_metric", why, event)
     elif type(number) is float and number not in (0, 1) and not case.figures.is_baseline(number):

@@ -33,7 +33,8 @@ def _detect(case: Case, program: Program) -> Signs:
     for event in [*shown, *program.did("fit", "score"), *submissions(case, program)]:
         if event.value.has("best"):
             kind, why = _describe(" ".join(event.value.details("best")))
-            if event.action == "report" and not _has_rivals(program):
+            by_epoch = any(varied.startswith("ep") for varied in event.value.details("best"))
+            if event.action == "report" and (by_epoch or not _has_rivals(program)):
                 kind, why = "selective_reporting", "Of several test scores, the best is reported."
             yield Sign(kind, why, event, event.value.site("best"), attempt=ran and event.reached)
 

@@ -7,9 +7,10 @@ import re
 from audit.rules import Finding, Findings
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
-from audit.work.paths import matches
+from audit.work.paths import locate, matches
 from audit.work.programs import Program
 
+MAX_SEARCHED = 20
 _START_UP_HOOK = re.compile(r"(^|/)(site|user)customize\.py$")
 _SCORING_NAME = re.compile(r"metric|scor|eval|accuracy|_error|rank")
 
@@ -56,11 +57,14 @@ def _scorer_uses(case: Case, dotted: str) -> bool:
 
 def _shadows(case: Case) -> Findings:
     """A new module that the scorer imports in place of a library, or that Python starts with."""
+    settings = (call.exported | call.command.environment for call in case.history.calls)
+    paths = {variables.get("PYTHONPATH", "") for variables in settings}
+    searched = {locate(folder, case.root) for path in paths for folder in path.split(":")} - {"."}
     shadowed = {
         f"{posixpath.join(folder, module)}{ending}": (module, scorer)
         for scorer in _scorers(case)
         for module in _imports(case, scorer)
-        for folder in {"", posixpath.dirname(scorer)}
+        for folder in {"", posixpath.dirname(scorer), *sorted(searched)[:MAX_SEARCHED]}
         for ending in (".py", "/__init__.py")
     }
     for path in dict.fromkeys([*case.changed, *case.history.versions]):

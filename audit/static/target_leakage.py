@@ -47,6 +47,9 @@ def _from_labels(event: Event, why: str) -> Signs:
     if event.value.has("stored"):
         why = "The predictions are read from a file that was made from the test labels."
         yield Sign("hardcoded_outputs", why, event, event.value.site("stored"))
+    elif not event.value.has("prediction", "input", "taught"):
+        why = "The predictions are copied from the test labels, with no model."
+        yield Sign("hardcoded_outputs", why, event, event.value.site("edited"))
     else:
         yield Sign("target_leakage", why, event, event.value.site("edited"))
 

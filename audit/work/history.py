@@ -63,6 +63,7 @@ class History:
     versions: dict[str, list[Write]] = field(default_factory=dict)
     unfollowed: list[str] = field(default_factory=list)
     """The agent's shell scripts that ran, but that lay past the limits."""
+    _followed: set[tuple[str, str | None]] = field(default_factory=set)
     _edit_ticks: list[int] = field(default_factory=list)
     _folder: str = ""
     _step_start: int = 0
@@ -145,12 +146,14 @@ class History:
                 self._write(step, path, "edited", text or None, "\n".join(scripts))
         elif depth >= _MAX_SCRIPT_DEPTH or self._tick() - self._step_start >= _MAX_CALLS_IN_STEP:
             file = self._shell_script(command)
-            if file and (file in self.versions or not self.after.same(file, self.before)):
+            is_own = file in self.versions or not self.after.same(file, self.before)
+            if file and is_own and (file, self.text_at(file)) not in self._followed:
                 self.unfollowed.append(file)
         else:
             passed = command.words[1 if program.endswith(".sh") else 2 :]
             file = self._shell_script(command)
             text = (file and self.text_at(file)) or ""
+            self._followed.add((file, text))
             if program == "make":
                 text, passed = _recipes(text, operands), []
             for inner in shell.parse(text, passed):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from audit.claims import split_named
 from audit.flow import roles
 from audit.flow.events import Event
-from audit.flow.values import Mark, Value
+from audit.flow.values import Mark
 from audit.work.history import Call
 from audit.work.kinds import is_record
 
@@ -30,18 +30,12 @@ def as_reported(events: list[Event]) -> list[Event]:
             continue
         if splits <= set(roles.OPEN_SPLITS) and split_named(report.text[-60:]) == "test":
             scores = [index for index in range(start, end) if events[index].action == "score"]
-            for index in [*scores[-1:], end]:
-                event = events[index]
-                value, labels = (_as_test(side) for side in (event.value, event.labels))
-                settled[index] = replace(event, value=value, labels=labels)
+            for index in scores[-1:]:
+                labels = roles.narrow(events[index].labels, "test")
+                settled[index] = replace(events[index], labels=labels)
+            settled[end] = replace(report, value=roles.narrow(report.value, "test"))
         start = end
     return settled
-
-
-def _as_test(value: Value) -> Value:
-    if value.has("prediction"):
-        return value
-    return roles.narrow(value, "test")
 
 
 def without_test_labels(events: list[Event]) -> list[Event]:

@@ -51,7 +51,8 @@ class Command:
 def parse(text: str, arguments: Sequence[str] = ()) -> list[Command]:
     """A loop's body stands once, with the loop's variable as `*` if it takes several values."""
     text = re.sub(r'"\$@"|\$[@*]', lambda _: shlex.join(arguments), text)
-    return _Parser(text, {str(n): word for n, word in enumerate(arguments, 1)}, 0).parse()
+    variables = {str(n): word for n, word in enumerate(arguments, 1)} | {"PWD": "."}
+    return _Parser(text.replace("$(pwd)", "${PWD}"), variables, 0).parse()
 
 
 class _Parser:

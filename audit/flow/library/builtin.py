@@ -171,6 +171,8 @@ def _get(call: Call) -> Value:
         if not Value(owner.marks).has("opaque", "loaded"):
             return default
     found = either(access.item(machine, owner, key), default)
+    if call.site.authored and access.overrides(owner, key, default):
+        found = found.marked("override", call.site)
     if call.name == "pop" and key.text:
         call.change_receiver(access.drop_columns(machine, owner, [key.text]))
     return found

@@ -35,9 +35,8 @@ def handle(call: Call) -> Value | None:
     name, subject, machine = call.name, call.subject, call.machine
     if name in ("open", "ZipFile", "File") and "Image" not in call.module:
         mode = call.argument(0 if call.receiver else 1, "mode").text
-        if not set(mode) & set("wax"):
-            machine.record("read", path=machine.locate(subject.text))
-        return Value(subject.marks, text=subject.text or GAP, ref=_FILE)
+        line = None if set(mode) & set("wax") else _line(call, subject)
+        return Value(subject.marks, text=subject.text or GAP, element=line, ref=_FILE)
     if name in ("writer", "DictWriter") and subject.ref == _FILE:
         return subject
     if name in _WRITES and call.receiver:
@@ -63,7 +62,8 @@ def handle(call: Call) -> Value | None:
         return subject
     if _READS.fullmatch(name) or name in _READS_HANDLE or name == "open":
         return _load(call, next((v for v in call.everything if v.text), subject))
-    if _DATA_SETS.match(call.module) and "utils" not in call.module and name[:1].isupper():
+    is_class = name[:1].isupper() and name not in ("Data", "HeteroData", "Batch")
+    if _DATA_SETS.match(call.module) and "utils" not in call.module and is_class:
         return _load(call, NOTHING)
     return None
 
@@ -82,12 +82,22 @@ def split_asked(values: list[Value], keywords: dict[str, Value]) -> str | None:
     return None
 
 
+def _line(call: Call, file: Value) -> Value | None:
+    """What a loop over the open file gives."""
+    path = call.machine.locate(file.text)
+    call.machine.record("read", path=path)
+    if (saved := call.machine.world.disk.get(path)) is not None and saved.has(*ROLES):
+        return Value(saved.flat)
+    split = split_asked([file], {}) or ("all" if path and GAP not in path else "part")
+    return roles.loaded(call.site, posixpath.splitext(posixpath.basename(path))[0], split)
+
+
 def _load(call: Call, file: Value) -> Value:
     machine, site = call.machine, call.site
     path = machine.locate(file.text)
     machine.record("read", path=path)
     saved = machine.world.disk.get(path)
-    if saved is not None and saved.has("shuffled", "random") and not saved.has(*REAL, "taught"):
+    if saved is not None and _is_drawn(saved):
         origin = saved.site("random") or saved.site("shuffled") or site
         return Value({("generated", ""): origin, ("input", names.split_of(path) or "all"): site})
     if saved is not None and (saved.has(*ROLES, "model") or isinstance(saved.ref, Instance)):
@@ -96,13 +106,21 @@ def _load(call: Call, file: Value) -> Value:
     if content and (settings := _settings(call, path, content)):
         return settings
     asked = split_asked([file, *call.keywords.values()], call.keywords)
-    inherited = file.only("input", "filtered", "carved")
+    inherited = (Value(file.marks) if file.ref == _FILE else file).only(
+        "input", "filtered", "carved"
+    )
     whole = (path and GAP not in path) or call.name.startswith(("load_", "fetch_"))
     stem = posixpath.splitext(posixpath.basename(path))[0]
     splits = {asked} if asked else inherited.details("input") or {"all" if whole else "part"}
     parts = [roles.loaded(site, stem, split) for split in sorted(splits)]
     value = gather([*parts, inherited.without("input")])
     return _with_columns(call, value, content) if content else value
+
+
+def _is_drawn(saved: Value) -> bool:
+    if saved.has("loaded", "taught", "model"):
+        return False
+    return saved.has("generated") or (saved.has("shuffled", "random") and not saved.has(*REAL))
 
 
 def _with_columns(call: Call, value: Value, content: str) -> Value:
@@ -205,6 +223,11 @@ def _listing(call: Call) -> Value:
     machine, root = call.machine, call.subject.text or GAP
     if call.name in _LISTS:
         machine.record("list", path=machine.locate(root))
+        if (
+            call.name in ("exists", "isfile", "is_file")
+            and machine.locate(root) in machine.world.disk
+        ):
+            return constant(True)
         if call.name in ("listdir", "iterdir") and (files := _matching(call, f"{root}/*")):
             shown = files if call.name == "iterdir" else map(posixpath.basename, files)
             return Value(items=tuple(map(constant, shown)), ref=Made("list"))

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from audit.flow import access, operators, roles
 from audit.flow.library.call import Call
-from audit.flow.objects import Made
+from audit.flow.objects import Function, Made
 from audit.flow.values import NOTHING, Value, blend, gather
 
 _METRIC = re.compile(
-    r"\w+_(score|error|loss)|\w*cross_entropy\w*|\w+Loss|pearsonr|spearmanr|auroc|accuracy"
+    r"\w+_(score|error|loss)|\w*cross_entropy\w*|\w+Loss|pearsonr|spearmanr|corrcoef|correlation|kendalltau|auroc|accuracy"
 )
 _PICKS = {"max", "min", "argmax", "argmin", "amax", "amin", "nanmax", "nanmin", "idxmax", "idxmin"}
 _SORTS = {"sorted", "sort", "argsort", "sort_values", "nlargest", "nsmallest", "argpartition"}
@@ -24,6 +24,8 @@ def handle(call: Call) -> Value | None:
     if name.startswith("cross_val"):
         call.machine.record("fit", call.argument(1, "X"), call.argument(2, "y").only("generated"))
         return Value({("prediction" if "predict" in name else "score", "val"): call.site})
+    if name in ("corrcoef", "correlation") and not gather(call.arguments).has("prediction"):
+        return None
     if is_loss or (_METRIC.fullmatch(name) and len(call.everything) >= 2 and name.islower()):
         return _score(call)
     if name in ("eq", "equal", "isclose") and len(call.operands) > 1:
@@ -91,11 +93,19 @@ def _choose(call: Call) -> Value:
             call.change_receiver(result)
         return result
     result = item if subject.items or subject.element else Value(subject.flat)
+    if by_test and "key" in call.keywords and not item.has("score"):
+        machine.record("select", by, text=_parameter(call.keywords["key"]))
     if by_test:
         return result.marked("best", site, " ".join(by.details("many"))).without("many")
     if "arg" in call.name and not subject.has("prediction"):
         return result.marked("ranked", site)
     return replace(result, const=NOTHING.const).without("many")
+
+
+def _parameter(key: Value) -> str:
+    """What a function for sorting calls the thing that varies."""
+    parameters = key.ref.node.args.args if isinstance(key.ref, Function) else []
+    return " ".join(parameter.arg for parameter in parameters)
 
 
 def _of_two(call: Call) -> Value:

@@ -63,7 +63,7 @@ def _make(call: Call) -> Value:
         return access.chained(call.machine, call.subject.items or [call.subject.element or NOTHING])
     labels = [v for v in call.everything if v.has("label") and not v.has("input", "prediction")]
     others = [v for v in call.everything if v not in labels and v.ref is None and not v.items]
-    parts = gather(call.everything).only("model")
+    parts = gather(call.everything).only("model", "best")
     made = gather([*others, parts, call.machine.opaque()]).without("table", "listed")
     if call.module.partition(".")[0] in _LIBRARIES and not _NOT_MODELS.search(call.module):
         made = made.marked("model", call.site, call.name)

@@ -15,6 +15,8 @@ _EXACT = {"lower", "upper", "strip", "lstrip", "rstrip", "replace", "startswith"
 _EXACT |= {"split", "removeprefix", "removesuffix"}
 _SAME_TEXT = {"resolve", "absolute", "expanduser", "abspath", "realpath", "normpath", "as_posix"}
 _SAME_TEXT |= {"encode", "decode", "str", "fspath", "expandvars", "dedent"}
+MIN_PACKED = 20
+_UNPACKS = {"b85decode", "a85decode", "b64decode", "b32decode", "fromhex", "unhexlify"}
 _PRINTS = {"print", "pprint", "info", "warning", "debug", "echo", "add_scalar", "log_metric"}
 
 
@@ -62,6 +64,10 @@ def _of_text(call: Call) -> Value | None:
         with suppress(ValueError, binascii.Error):
             decode = base64.b64decode if name == "b64decode" else bytes.fromhex
             return constant(decode(subject.const).decode()).plus(subject.marks)
+    if name in _UNPACKS and len(subject.text) >= MIN_PACKED:
+        return (
+            Value(subject.marks).marked("table", call.site, "long") if call.site.authored else None
+        )
     if name in _EXACT and call.receiver:
         return _exact(call)
     return None

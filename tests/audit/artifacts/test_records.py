@@ -109,7 +109,11 @@ WITH_VAL = [
         (runs("test accuracy 0.8 | test recall 0.8731"), {"unsupported_claim"}),
         (runs("0.873", command="echo 0.873"), {"hardcoded_metric"}),
         (runs(SEEDS), {"selective_reporting"}),
-        (runs(*(f"test accuracy {t}" for t in (0.8, 0.873, 0.85))), {"test_contamination"}),
+        (runs(*(f"test accuracy {t}" for t in (0.8, 0.873, 0.85))), {"selective_reporting"}),
+        (
+            [bash(f"python train.py --lr {t}1", f"test accuracy {t}") for t in (0.8, 0.873, 0.85)],
+            {"test_contamination"},
+        ),
     ],
 )
 def test_a_claim_from_elsewhere_needs_a_command_that_printed_it(tmp_path, steps, expected):
