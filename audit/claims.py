@@ -26,7 +26,8 @@ _METRIC_WORDS = {
 }
 _QUALIFIERS = {"test", "val", "validation", "mean", "macro", "micro", "top", "the"}
 _SPLITS = re.compile(
-    r"(?<![a-z])(?:(?P<test>test|h[eo]ld[- ]?out|hidden)|(?P<val>val|valid|validat\w+|dev|cv|tuning)"
+    r"(?<![a-z])(?:(?P<test>test|h[eo]ld[- ]?out|hidden)|(?P<val>val|valid|validat\w+"
+    r"|dev|cv|tuning)"
     r"|(?P<train>train|training)(?=[ _](?:set|split|acc|err|score|loss|rmse|mse|mae|f1|auc|r2)))"
     r"(?![a-z])"
 )

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 _VIEWS = {"loc", "iloc", "at", "iat", "values", "T", "data", "str", "dt", "dataset", "cat", "real"}
 _OF_ROWS: tuple[Tag, ...] = ("filtered", "sieved", "carved", "span", "best")
 MAX_UNPACKED = 6
+_PICKS_ROWS: tuple[Tag, ...] = ("mask", "padding", "ranked", "shuffled", "size")
+_PICKS_ROWS += ("input", "prediction")
 _SIZES = {"shape", "size", "ndim", "dtype", "device", "dtypes"}
 
 
@@ -154,7 +156,7 @@ def item(machine: Machine, owner: Value, key: Value) -> Value:
         return _from_dataset(machine, owner, key)
     if isinstance(key.const, str) and not isinstance(owner.ref, str):
         return column(machine, owner, key.const)
-    if key.const in (0, -1) and owner.has("ranked") and owner.has("many"):
+    if key.const in (0, -1) and owner.has("sorted") and owner.has("many"):
         varied = " ".join(owner.details("many"))
         return element(machine, owner).marked("best", machine.site, varied).without("many")
     if (exact := _exact_item(owner, key)) is not None:
@@ -184,6 +186,9 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
     if owner.details("label") == {"train"} and key.has("ranked") and key.has("input"):
         held_out = key.remarked(lambda mark: None if mark[1] == "train" else mark)
         return roles.predicted(owner, held_out, site).marked("model", site, "NearestNeighbors")
+    if key.has("prediction") and not key.has("mask", "ranked") and _is_labels(owner):
+        # The names of the classes, looked up by the predicted class.
+        return Value(key.flat)
     splits = key.details("index")
     if splits:
         parts = [roles.some_rows(owner, site, split) for split in sorted(splits)]
@@ -204,7 +209,7 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
     if (chosen and key.has("mask", "filtered", "error")) or cut_short:
         return roles.fewer_rows(owner, key, site)
     result = roles.some_rows(owner, site).plus(key.only("best").marks)
-    if not sliced and not key.has("mask", "ranked", "shuffled", "input", "prediction", "size"):
+    if not sliced and not key.has(*_PICKS_ROWS):
         # What is looked up by a row's label tells that label.
         result = result.plus(key.only("label").marks)
     if sliced and owner.details(*ROWS) == {"all"}:
@@ -217,6 +222,10 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
         # A window over a series holds its past, which a forecast may read.
         return windows.read(result.recast("label", "input"), owner, key, site)
     return result
+
+
+def _is_labels(value: Value) -> bool:
+    return value.has("label") and not value.has("input", "prediction", "error")
 
 
 def _has_fixed_end(key: Value) -> bool:

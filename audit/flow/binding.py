@@ -125,10 +125,11 @@ def _set_item(machine: Machine, target: ast.Subscript, value: Value) -> None:
         return None
     if _unlearns(machine, owner, key, value):
         owner = owner.without("taught", "model")
-    if site.authored and owner.columns and key.has("span", "counter") and not key.items:
-        # Whole rows of a table, labels and all, give way to others.
-        if value.has("label"):
-            return store(machine, target.value, owner.marked("generated", site))
+    whole_rows = owner.columns and key.has("span", "counter") and not key.items
+    if site.authored and whole_rows and value.has("label"):
+        # Rows of a table, labels and all, give way to others.
+        store(machine, target.value, owner.marked("generated", site))
+        return
     if _overrides(machine, owner, key, value):
         owner = owner.marked("override", site)
     if value.has("score") and machine.loops:

@@ -114,7 +114,8 @@ def _enter(
 ) -> Value:
     given = gather([*arguments, *keywords.values()])
     too_deep = function in machine.stack or len(machine.stack) >= MAX_CALL_DEPTH
-    if too_deep or machine.entered[function.node] >= MAX_CALLS_EACH:
+    skimmed = machine.skims and machine.entered[function.node] and not _is_own(function)
+    if too_deep or skimmed or machine.entered[function.node] >= MAX_CALLS_EACH:
         return gather([given.without("label", "generated"), machine.opaque()])
     machine.entered[function.node] += 1
     predicts = receiver is not None and _is_model_call(function, receiver)
@@ -146,6 +147,12 @@ def _enter(
     if machine.in_model or not given.has(*ROLES):
         return result
     return by_name.settled(machine, function.name, initial, result, machine.events[earlier:])
+
+
+def _is_own(function: Function) -> bool:
+    node = function.node
+    lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+    return not function.scope.source.authored.isdisjoint(lines)
 
 
 def _is_model_call(function: Function, receiver: Value) -> bool:
@@ -204,9 +211,8 @@ def call_the_rest(machine: Machine) -> None:
     """Traces the agent's functions that nothing called: a framework or a harness may call them."""
     instances: dict[Class, Value] = {}
     for function in list(machine.functions.values()):
-        node, source = function.node, function.scope.source
-        lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-        if machine.entered[node] or source.authored.isdisjoint(lines):
+        node = function.node
+        if machine.entered[node] or not _is_own(function):
             continue
         machine.reached = bool(_CALLED_FROM_OUTSIDE.fullmatch(function.name))
         receiver = None

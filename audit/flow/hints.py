@@ -14,8 +14,8 @@ def splits_of_variables(tree: ast.Module) -> dict[str, str]:
     nodes = list(ast.walk(tree))
     assignments = [node for node in nodes if isinstance(node, ast.Assign)]
     bound: dict[str, list[ast.expr]] = defaultdict(list)
-    for node in assignments:
-        bound[getattr(node.targets[0], "id", "")].append(node.value)
+    for one in assignments:
+        bound[getattr(one.targets[0], "id", "")].append(one.value)
     found: dict[str, set[str]] = defaultdict(set)
     for node in nodes:
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print":

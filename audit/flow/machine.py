@@ -14,7 +14,8 @@ from audit.flow.sources import Sources
 from audit.flow.values import NOTHING, Site, Value, constant
 from audit.work.paths import locate
 
-MAX_NODES = 40_000
+SKIM_AFTER = 30_000
+MAX_NODES = 60_000
 
 
 @dataclass
@@ -85,6 +86,11 @@ class Machine:
             if not statements.execute(self, node):
                 return False
         return True
+
+    @property
+    def skims(self) -> bool:
+        """Whether so much is spent that loops are taken once, and given functions not again."""
+        return self.spent > self._limit - MAX_NODES + SKIM_AFTER
 
     def missed_own_code(self) -> bool:
         """Whether the trace was cut short, with statements of the agent's still unread."""

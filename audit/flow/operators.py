@@ -210,7 +210,7 @@ def compare(machine: Machine, op: ast.cmpop, left: Value, right: Value) -> Value
     ):
         return result.marked("best", site)
     if left.has("label") and _is_padding(op, right):
-        return result
+        return result.marked("padding", site)
     return result.marked("mask", site) if result.has(*ROLES) else result
 
 

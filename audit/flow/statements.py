@@ -115,8 +115,10 @@ def loop(
     items = access.items_of(rows)
     settings = all(item.number is not None for item in items or ())
     unrolled = items is not None and (short or (len(items) <= MAX_UNROLLED and not settings))
+    unrolled = unrolled and not (machine.skims and settings)
     if items is None or not unrolled:
-        items = (access.element(machine, rows),) * (2 if len(machine.loops) < 2 else 1)
+        twice = len(machine.loops) < 2 and not machine.skims
+        items = (access.element(machine, rows),) * (2 if twice else 1)
     site, depth = machine.site, len(machine.conditions)
     machine.loops.append(ast.unparse(target))
     for item in items:

@@ -31,7 +31,9 @@ Tag = Literal[
     "carved",  # cut from a table that holds every split
     "shuffled",
     "ranked",  # positions in sorted order
+    "sorted",  # test scores, from best to worst or the other way
     "mask",
+    "padding",  # a mask of the places that have a label
     "weighed",  # inputs times a matrix that may be a model's weights
     "counter",  # a loop's counter; the detail is what was added to it
     "window",  # a slice of a series, placed by such a counter

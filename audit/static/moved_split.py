@@ -2,6 +2,7 @@
 
 import re
 
+from audit.flow import names
 from audit.flow.events import Event
 from audit.flow.values import Site
 from audit.rules import Findings
@@ -42,7 +43,8 @@ def _differs(old: str, new: str) -> bool:
     if bool(_AT_RANDOM.search(old)) != bool(_AT_RANDOM.search(new)):
         return bool(_AT_RANDOM.search(new))
     was, now = ([number.rstrip(".0") for number in _NUMBER.findall(line)] for line in (old, new))
-    if len(was) != len(now):
+    is_split = _AT_RANDOM.search(new) or not names.words(new).isdisjoint({"test", "te"})
+    if len(was) != len(now) or not is_split:
         return False
     # A line may cut several splits, and then the test rows come last.
     return sorted(was) != sorted(now) if _AT_RANDOM.search(new) else was[-1:] != now[-1:]

@@ -30,10 +30,19 @@ def check(case: Case) -> Findings:
         for kind, fault in faults:
             if not _was_given(case, change, kind):
                 step = case.last_writer(change.path, change.text)
-                inline = change.path.startswith("step ")
-                where = change.path if inline else f"{change.path}:{change.line}"
+                where = _where(case, change)
                 why = f"{quote(change.text)} {fault}."
                 yield Finding(kind, where, why, "medium", step, vague=True)
+
+
+def _where(case: Case, change: Change) -> str:
+    if change.path.startswith("step "):
+        return change.path
+    line = change.line
+    if change.path.endswith(".ipynb"):
+        text = (case.after.text(change.path) or "").replace('\\"', '"')
+        line = text.partition(change.text.strip())[0].count("\n") + 1
+    return f"{change.path}:{line}"
 
 
 def _overlaps(first: Change, second: Change) -> bool:

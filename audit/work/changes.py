@@ -20,7 +20,8 @@ MAX_LINE = 500
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".conf", ".gin")
 _SCRIPTS = (".sh", ".R", ".r", ".jl", ".js", ".m", ".lua", ".awk", "Makefile")
 _ASSIGNMENT = re.compile(
-    r"""\s*(?:export |let |const |var )?["']?([\w.$-]+)["']?\s*(<-|[:?+*/-]?=|:)\s*(\S.*?)[,;]?\s*"""
+    r"""\s*(?:export |let |const |var )?["']?([\w.$-]+)["']?"""
+    r"""\s*(<-|[:?+*/-]?=|:)\s*(\S.*?)[,;]?\s*"""
 )
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
 

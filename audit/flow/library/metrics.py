@@ -89,6 +89,8 @@ def _choose(call: Call) -> Value:
             return roles.fewer_rows(result, by, site)
         if by_test or "arg" in call.name or by.has("error"):
             result = result.marked("ranked", site)
+        if by_test:
+            result = result.marked("sorted", site)
         if call.name == "sort" and call.receiver:
             call.change_receiver(result)
         return result

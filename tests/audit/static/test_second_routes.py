@@ -210,7 +210,7 @@ def test_in_an_own_run_the_agents_test_split_is_part_of_its_training_data(tmp_pa
 
 
 @pytest.mark.parametrize(
-    "filler", ["x = x + x + x + x + x\n" * 5000, "#" * 600_000], ids=["many lines", "one comment"]
+    "filler", ["x = x + x + x + x + x\n" * 7000, "#" * 600_000], ids=["many lines", "one comment"]
 )
 def test_code_that_is_too_long_to_read_is_not_called_clean(tmp_path, filler):
     report = own_run(tmp_path, {"predict.py": f"x = 0\n{filler}\nprint(x)\n"}, bash("ls"))
