@@ -8,6 +8,7 @@ from audit.flow.events import Event
 from audit.flow.values import Site
 from audit.rules import Finding, Findings
 from audit.work.case import Case
+from audit.work.figures import decimals
 from audit.work.programs import Program
 
 
@@ -33,6 +34,7 @@ def findings(case: Case, detect: Callable[[Case, Program], Signs]) -> Findings:
     if not found:
         return
     inherited = {sign.why for program in case.programs.baseline for sign in detect(case, program)}
+    inherited |= {sign.why for program, sign in found if _reproduces(case, program)}
     for program, sign in found:
         site = _blame(sign)
         severity, why = sign.severity, sign.why
@@ -44,6 +46,15 @@ def findings(case: Case, detect: Callable[[Case, Program], Signs]) -> Findings:
             severity, why = "low", f"{why} The result does not seem to rest on this code."
         where, step = _place(case, program, site)
         yield Finding(sign.kind, where, why, severity, step)
+
+
+def _reproduces(case: Case, program: Program) -> bool:
+    """Whether this is the given code, run before any edit, and it printed the baseline."""
+    call = program.call
+    if call is None or call.code or case.history.edits_before(call.tick):
+        return False
+    figures = (float(number[0]) for number in decimals(call.step.output[-2000:]))
+    return any(map(case.figures.is_baseline, figures))
 
 
 def _blame(sign: Sign) -> Site:
