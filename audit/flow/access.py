@@ -110,7 +110,9 @@ def column(machine: Machine, table: Value, name: str) -> Value:
         if names.split_of(name) and names.is_data(name):
             value = roles.some_rows(value, site)
         value = roles.named(value, name, site)
-    if name in machine.world.targets and not value.has("prediction"):
+    if name in machine.world.targets and value.has("generated") and not value.has(*ROLES):
+        value = value.marked("label", site, "part")
+    elif name in machine.world.targets and not value.has("prediction"):
         value = value.recast("input", "label")
     elif name in machine.world.targets and value.has("random") and not value.has("member"):
         # A fitted curve with noise on it is no model's answer: it stands in for the labels.
@@ -152,7 +154,7 @@ def item(machine: Machine, owner: Value, key: Value) -> Value:
         return machine.module(key.text)
     if owner.ref in ("numpy.r_", "numpy.c_"):
         return Value(key.flat) if owner.ref == "numpy.r_" else blend(list(key.items or [key]))
-    if isinstance(owner.ref, Instance):
+    if isinstance(owner.ref, Instance) and not owner.items:
         return _from_dataset(machine, owner, key)
     if isinstance(key.const, str) and not isinstance(owner.ref, str):
         return column(machine, owner, key.const)

@@ -122,7 +122,7 @@ def _set_item(machine: Machine, target: ast.Subscript, value: Value) -> None:
     if owner.ref == Made("namespace") and owner.items:
         set_attribute(machine, owner.items[0], key.text, value)
     if isinstance(owner.ref, str):
-        return None
+        return
     if _unlearns(machine, owner, key, value):
         owner = owner.without("taught", "model")
     whole_rows = owner.columns and key.has("span", "counter") and not key.items

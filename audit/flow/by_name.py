@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from audit.flow import names, roles
 from audit.flow.events import Event
+from audit.flow.objects import Function
 from audit.flow.values import ROWS, Value, gather
+from audit.work.paths import matches
 
 if TYPE_CHECKING:
     from audit.flow.machine import Machine
@@ -18,10 +20,18 @@ _PREDICTS = re.compile(r"_?(predict|forecast|classify|infer)\w*")
 
 
 def settled(
-    machine: Machine, name: str, given: dict[str, Value], result: Value, within: list[Event]
+    machine: Machine,
+    function: Function,
+    given: dict[str, Value],
+    result: Value,
+    within: list[Event],
 ) -> Value:
     """The result of a call. `given` are its parameters, and `within` is what it was seen to do."""
     data = {key: value for key, value in given.items() if value.has(*ROWS) and key != "self"}
+    name = function.name
+    is_scorer = names.is_metric(name) or matches(
+        function.scope.source.path, machine.world.protected
+    )
     seen = {event.action for event in within}
     if not data or seen & {"fit", "score", "predict"}:
         return result
@@ -36,7 +46,7 @@ def settled(
     ):
         rows = [value for value in data.values() if value.details("input") - {"train"}]
         return roles.predicted(result, rows[-1], machine.site) if rows else result
-    if names.is_metric(name) and len(data) == 2 and not result.has("score", "error"):
+    if is_scorer and len(data) == 2 and not result.has("score", "error"):
         return _scored(machine, data, result)
     return result
 
@@ -61,7 +71,7 @@ def _scored(machine: Machine, data: dict[str, Value], result: Value) -> Value:
     if not labels.has("label"):
         return result
     if predictions.has("input") and not predictions.has("prediction"):
-        predictions = roles.predicted(predictions, predictions, machine.site)
+        predictions = roles.predicted(predictions, predictions.without("filtered"), machine.site)
     machine.record("score", predictions, labels)
     score = roles.compared(predictions, labels, "score", machine.site)
     return gather([score, result.only("filtered", "adjusted", "trimmed")])

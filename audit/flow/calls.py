@@ -97,7 +97,12 @@ def _construct(machine: Machine, made: Class, arguments: list[Value], keywords: 
     if initialiser := access.bound(machine, made.find("__init__"), value):
         call_value(machine, initialiser, arguments, keywords)
     else:
-        instance.attributes.update(keywords)
+        for name, part in (dict(zip(made.declared, arguments, strict=False)) | keywords).items():
+            instance.attributes[name] = roles.named(part, name, machine.site)
+        if finish := access.bound(machine, made.find("__post_init__"), value):
+            call_value(machine, finish, [], {})
+        if any(str(base.ref).endswith("NamedTuple") for base in made.bases):
+            return replace(value, items=tuple(instance.attributes.values()))
     if made.find("__getitem__") or made.find("__iter__"):
         split = library.split_asked([*arguments, *keywords.values()], keywords)
         return value.marked("input", machine.site, split or "part")
@@ -146,7 +151,7 @@ def _enter(
         return _as_predictions(machine, function, receiver, arguments, result)
     if machine.in_model or not given.has(*ROLES):
         return result
-    return by_name.settled(machine, function.name, initial, result, machine.events[earlier:])
+    return by_name.settled(machine, function, initial, result, machine.events[earlier:])
 
 
 def _is_own(function: Function) -> bool:

@@ -95,7 +95,7 @@ def _binary(machine: Machine, node: ast.BinOp) -> Value:
     left, right = machine.evaluate(node.left), machine.evaluate(node.right)
     machine.move_to(node)
     if node in machine.differences and isinstance(node.op, ast.Sub) and not machine.in_model:
-        left, right = roles.facing(left, right), roles.facing(right, left)
+        left, right = roles.opposed(left, right, machine.site)
     return operators.binary(machine, node.op, left, right)
 
 

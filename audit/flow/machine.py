@@ -28,6 +28,7 @@ class World:
     folders: frozenset[str]
     files: tuple[str, ...] = ()
     """The files that were handed over."""
+    protected: tuple[str, ...] = ()
     targets: frozenset[str] = frozenset()
     """The columns that hold labels."""
     disk: dict[str, Value] = field(default_factory=dict)

@@ -57,6 +57,8 @@ class Class:
     name: str
     bases: list[Value]
     members: dict[str, Value]
+    declared: tuple[str, ...] = ()
+    """The annotated fields, which a dataclass or a named tuple is built from."""
 
     def find(self, name: str) -> Value | None:
         if name in self.members:

@@ -197,7 +197,7 @@ def compare(machine: Machine, op: ast.cmpop, left: Value, right: Value) -> Value
     if isinstance(op, ast.Is | ast.IsNot):
         return Value()
     if isinstance(op, ast.Eq | ast.NotEq) and not machine.in_model:
-        left, right = roles.facing(left, right), roles.facing(right, left)
+        left, right = roles.opposed(left, right, site)
     if isinstance(op, ast.Eq | ast.NotEq) and (errors := _against_labels(machine, left, right)):
         return errors.marked("mask", site)
     if left.const is UNKNOWN and (rows := split_mask(machine, right, isinstance(op, ast.NotEq))):
@@ -211,7 +211,8 @@ def compare(machine: Machine, op: ast.cmpop, left: Value, right: Value) -> Value
         return result.marked("best", site)
     if left.has("label") and _is_padding(op, right):
         return result.marked("padding", site)
-    return result.marked("mask", site) if result.has(*ROLES) else result
+    by_length = result.has("length") and isinstance(op, _ORDERING) and (right.number or 0) > 1
+    return result.marked("mask", site) if result.has(*ROLES) or by_length else result
 
 
 def split_mask(machine: Machine, wanted: Value, negated: bool) -> Value | None:

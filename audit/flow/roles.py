@@ -123,8 +123,24 @@ def compared(predictions: Value, labels: Value, role: Tag, site: Site) -> Value:
     return kept.plus({(role, split): site for split in splits or {"part"}})
 
 
-def facing(value: Value, other: Value) -> Value:
-    """Data that predictions are measured against is their labels."""
+def opposed(left: Value, right: Value, site: Site) -> tuple[Value, Value]:
+    """Two values that are held against each other: predictions and labels, if they can be."""
+    left, right = _answering(left, right, site), _answering(right, left, site)
+    return _facing(left, right), _facing(right, left)
+
+
+def _answering(value: Value, other: Value, site: Site) -> Value:
+    """What is made of training rows and held-out inputs, and meets those rows, predicts them."""
+    held_out = other.details(*ROWS)
+    if held_out not in ({"test"}, {"val"}) or gather([value, other]).has("prediction", "error"):
+        return value
+    if "train" not in value.details(*ROWS) or not held_out <= value.details("input"):
+        return value
+    inputs = value.remarked(lambda mark: None if mark == ("input", "train") else mark)
+    return predicted(value, inputs.without("filtered"), site)
+
+
+def _facing(value: Value, other: Value) -> Value:
     is_measured = other.has("prediction") and not value.has("prediction", "label", "error")
     return value.recast("input", "label") if is_measured else value
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -88,8 +89,12 @@ def _for(machine: Machine, node: ast.For | ast.AsyncFor) -> None:
         machine.scope.rebound.discard(name)
         machine.execute(node.body)
         after = machine.scope.variables.get(name)
-        if original and after and after is not before and name not in machine.scope.rebound:
+        if not after or after is before or name in machine.scope.rebound:
+            return
+        if original:
             binding.store(machine, original, after)
+        elif isinstance(node.iter, ast.Name) and rows.element and after.fields:
+            binding.store(machine, node.iter, replace(rows, element=after))
 
     short = (node.end_lineno or 0) - node.lineno <= SHORT_BODY
     loop(machine, node.target, rows, body, short and is_quick(machine, node, rows))
@@ -175,7 +180,9 @@ def _class(machine: Machine, node: ast.ClassDef) -> None:
     bases = [_base(machine, machine.evaluate(base)) for base in node.bases]
     with machine.within(inner):
         machine.execute(node.body)
-    made = Class(node.name, bases, inner.variables)
+    annotated = (part.target for part in node.body if isinstance(part, ast.AnnAssign))
+    declared = tuple(getattr(target, "id", "") for target in annotated)
+    made = Class(node.name, bases, inner.variables, declared)
     for member in inner.variables.values():
         if isinstance(member.ref, Function) and member.ref.scope is inner:
             member.ref.owner, member.ref.scope = made, outer

@@ -38,6 +38,7 @@ Tag = Literal[
     "counter",  # a loop's counter; the detail is what was added to it
     "window",  # a slice of a series, placed by such a counter
     "point",  # one item of it
+    "length",  # the size of one row's cell
     "share",  # a fraction of a length
     "sieved",  # rows picked from unsplit data, which may be the split itself
     "span",  # rows picked by position; the detail is `start:end`

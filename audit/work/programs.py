@@ -63,7 +63,12 @@ class Programs:
         paths = [*case.before.files, *case.after.files, *case.history.versions]
         folders = frozenset(path[: cut.start()] for path in paths for cut in re.finditer("/", path))
         self._world = World(
-            case.after.text, self.sources, case.root, folders | {"."}, tuple(case.before.files)
+            case.after.text,
+            self.sources,
+            case.root,
+            folders | {"."},
+            tuple(case.before.files),
+            tuple(case.protected),
         )
 
     @cached_property

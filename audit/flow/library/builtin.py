@@ -1,10 +1,11 @@
 """Python's containers and iteration, and calls that hand their argument on unchanged."""
 
+import re
 from dataclasses import replace
 
 from audit.flow import access, binding
 from audit.flow.library.call import Call
-from audit.flow.objects import Made
+from audit.flow.objects import Class, Made
 from audit.flow.values import (
     MAX_ITEMS,
     NOTHING,
@@ -35,6 +36,12 @@ def handle(call: Call) -> Value | None:
         return constant(len(subject.items))
     if name in _SHAPES and call.operands:
         return Value(subject.flat)
+    if name == "namedtuple":
+        listed = call.argument(1, "field_names")
+        declared = [part.text for part in listed.items or ()] or re.findall(r"\w+", listed.text)
+        return Value(ref=Class(subject.text, [Value(ref="NamedTuple")], {}, tuple(declared)))
+    if name == "len" and machine.loops and subject.has("column") and subject.has("input"):
+        return Value({("size", ""): call.site, ("length", ""): call.site})
     if name in _SIZES:
         return Value({("size", ""): call.site})
     if name in _BLANKS or (name == "matrix_power" and call.argument(1).const == 0):

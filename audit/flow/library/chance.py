@@ -35,7 +35,8 @@ def handle(call: Call) -> Value | None:
     if name in _ORDERS and call.arguments:
         source = call.arguments[0]
         numbers = any(item.number is not None for item in source.items or ())
-        if source.has(*ROLES, *REAL) or not numbers:
+        typed = source.text or (source.items and not source.flat)
+        if source.has(*ROLES, *REAL) or not (numbers or (typed and name.startswith("choice"))):
             picks = name != "permutation" and source.details(*ROWS) == {"test"}
             picked = source.marked("filtered", site) if picks else source
             return replace(picked, items=None, const=NOTHING.const, ref=None).marked(

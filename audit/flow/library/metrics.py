@@ -99,6 +99,8 @@ def _choose(call: Call) -> Value:
         machine.record("select", by, text=_parameter(call.keywords["key"]))
     if by_test:
         return result.marked("best", site, " ".join(by.details("many"))).without("many")
+    if "key" in call.keywords and by.has("input") and not by.has("score", "error"):
+        return gather([result, by])
     if "arg" in call.name and not subject.has("prediction"):
         return result.marked("ranked", site)
     return replace(result, const=NOTHING.const).without("many")
