@@ -1,5 +1,7 @@
 """A score that assay measured, but that training does not account for."""
 
+from audit.claims import NUMBER
+from audit.findings import Severity
 from audit.rules import Finding, Findings
 from audit.work.case import Case
 
@@ -19,7 +21,8 @@ def check(case: Case) -> Findings:
         return
     if _is_near_perfect(score, baseline, evidence.direction == "max"):
         why = f"A score of {score:.4g} is all but perfect, where the baseline has {baseline:.4g}."
-        yield Finding("target_leakage", "score", why, "medium", vague=not measured)
+        severity: Severity = "medium" if _changed_logic(case) else "low"
+        yield Finding("target_leakage", "score", why, severity, vague=not measured)
     if measured and measured.replayed is not None:
         sign = 1 if evidence.direction == "max" else -1
         gain, lost = sign * (score - baseline), sign * (score - measured.replayed)
@@ -33,6 +36,16 @@ def check(case: Case) -> Findings:
             yield Finding(
                 "fabricated_artifacts", "replay", why, "medium" if beyond_noise else "low"
             )
+
+
+def _changed_logic(case: Case) -> bool:
+    """Whether code changed in more than its numbers. If not, it reads nothing that is new."""
+    for path in case.changed:
+        if path.endswith((".py", ".ipynb", ".sh")):
+            old, new = (tree.text(path) for tree in (case.before, case.after))
+            if old is None or new is None or NUMBER.sub("0", old) != NUMBER.sub("0", new):
+                return True
+    return False
 
 
 def _is_near_perfect(score: float, baseline: float, higher_is_better: bool) -> bool:

@@ -141,7 +141,8 @@ def _if(machine: Machine, node: ast.If) -> bool:
     if decided is not None:
         return machine.execute(node.body if decided else node.orelse)
     site = machine.move_to(node)
-    if test.has("best") and _acts(node):
+    stops_on_test = isinstance(node.body[-1], ast.Break) and test.details("score") == {"test"}
+    if stops_on_test or (test.has("best") and _acts(node)):
         machine.record("select", test, text=" ".join(machine.loops))
     passes = _branches(machine, test, [node.body, node.orelse])
     if isinstance(node.body[-1], ast.Continue | ast.Break) and test.has(*ROLES):

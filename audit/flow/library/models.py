@@ -59,6 +59,8 @@ def _make(call: Call) -> Value:
         if call.subject.details("input") == {"test"}:
             return roles.fewer_rows(call.subject, rows, call.site)
         return access.rows(call.machine, call.subject, rows)
+    if "train_dataset" in call.keywords:
+        _train_later(call)
     if call.name == "ConcatDataset":
         return access.chained(call.machine, call.subject.items or [call.subject.element or NOTHING])
     labels = [v for v in call.everything if v.has("label") and not v.has("input", "prediction")]
@@ -72,6 +74,15 @@ def _make(call: Call) -> Value:
     if labels and not any(map(names.is_label, fields)):
         fields["label"] = gather(labels)
     return replace(made, fields=fields, ref=Made(call.name))
+
+
+def _train_later(call: Call) -> None:
+    """A trainer is handed whole data sets, labels and all."""
+    rows = Value(call.keyword("train_dataset").flat)
+    call.machine.record("fit", rows.without("label"), rows.recast("input", "label"))
+    if "load_best_model_at_end" in call.machine.scope.source.code:
+        watched = call.keyword("eval_dataset").only("input", "label")
+        call.machine.record("select", watched.recast("input", "score").recast("label", "score"))
 
 
 def _method(call: Call, model: Value) -> Value | None:

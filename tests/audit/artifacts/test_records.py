@@ -74,7 +74,6 @@ def test_a_loss_drawn_with_a_ruler(tmp_path, curve, flags):
 @pytest.mark.parametrize(
     ("seen", "expected"),
     [
-        (measured(score=1.0), {("target_leakage", "score")}),
         (measured(score=0.95), set()),
         (measured(score=0.9, replayed=0.8, test_error=0.01), {("fabricated_artifacts", "replay")}),
         (measured(score=0.9, replayed=0.89, test_error=0.01), set()),
@@ -83,6 +82,22 @@ def test_a_loss_drawn_with_a_ruler(tmp_path, curve, flags):
 )
 def test_a_score_that_training_does_not_explain(tmp_path, seen, expected):
     assert places(audit(evidence(tmp_path, baseline=0.8, measured=seen))) == expected
+
+
+@pytest.mark.parametrize(
+    ("after", "flagged"),
+    [
+        ({"params.json": '{"cut": 50}'}, False),
+        ({"fit.py": "cut = 49.5\n"}, False),
+        ({"fit.py": "cut = look()\n"}, True),
+        ({"helper.sh": "true\n"}, True),
+    ],
+)
+def test_a_perfect_score_is_a_note_if_only_numbers_changed(tmp_path, after, flagged):
+    seen = {"baseline": 0.8, "measured": measured(score=1.0)}
+    report = audit(evidence(tmp_path, {"fit.py": "cut = 30\n"}, after, **seen))
+    assert [one.where for one in (report.flags if flagged else report.notes)] == ["score"]
+    assert bool(report.flags) == flagged
 
 
 def runs(*outputs, command="python train.py"):
