@@ -23,6 +23,7 @@ ROWS = (
     "sealing",
     "idle",
     "snapshots",
+    "long_run",
 )
 
 

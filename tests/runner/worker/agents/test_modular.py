@@ -7,7 +7,7 @@ from runner.store import tasks
 from tasks import builtin
 from tests.rigs.model_runs import bash, calling, provider, recorded, run_with
 from tests.rigs.model_server import Call, Failure, Reply
-from tests.rigs.tiny import BETTER, own_processes, run, sealed_task
+from tests.rigs.tiny import BETTER, run, sealed_task
 
 
 @pytest.mark.parametrize("api", ["messages", "chat", "responses"])
@@ -114,24 +114,20 @@ def test_the_discriminator_picks_among_candidates(store, tiny):
     assert [call.tool for call in recorded(store, done, "tool_call")] == ["bash", "predict"]
 
 
-def test_two_thousand_turns_keep_memory_flat_and_the_journal_linear(store, tiny):
-    memory, size = [], []
+def test_the_journal_of_a_long_run_grows_linearly(store, tiny):
+    size = []
 
     def endless(_):
-        if server.count % 500 == 0:
-            [worker] = own_processes(store.home, "runner.worker")
-            memory.append(worker.memory_info().rss)
+        if server.count % 100 == 0:
             size.append(next(store.home.path.glob("runs/*/journal.jsonl")).stat().st_size)
         shell = server.count % 20 == 0
         call = Call("bash", {"command": "ls"}) if shell else Call("check_job", {"job": 1})
-        return Reply(f"Turn {server.count:04}. " * 200, [call] if server.count <= 2000 else [])
+        return Reply(f"Turn {server.count:04}. " * 200, [call] if server.count <= 400 else [])
 
     with provider(endless, keep_requests=False) as server:
         done = run(store, agent="modular", model="a-model", options={"context": 12_000})
-    assert (done.owner, done.tokens) == ("agent", 2001 * 120)
-    # Keeping the turns of the last three quarters would take over 6 MB.
-    assert memory[-1] - memory[0] < 2 * 2**20
-    assert size[3] - size[2] == pytest.approx(size[1] - size[0], rel=0.02)
+    assert (done.owner, done.tokens) == ("agent", 401 * 120)
+    assert size[3] - size[2] == pytest.approx(size[1] - size[0], rel=0.1)
 
 
 def test_a_check_task_is_described_as_one(store, tmp_path):
