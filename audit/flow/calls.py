@@ -101,7 +101,7 @@ def _construct(machine: Machine, made: Class, arguments: list[Value], keywords: 
             instance.attributes[name] = roles.named(part, name, machine.site)
         if finish := access.bound(machine, made.find("__post_init__"), value):
             call_value(machine, finish, [], {})
-        if any(str(base.ref).endswith("NamedTuple") for base in made.bases):
+        if any(base.ref in ("NamedTuple", "typing.NamedTuple") for base in made.bases):
             return replace(value, items=tuple(instance.attributes.values()))
     if made.find("__getitem__") or made.find("__iter__"):
         split = library.split_asked([*arguments, *keywords.values()], keywords)

@@ -194,7 +194,9 @@ def _base(machine: Machine, base: Value) -> Value:
     """A class that extends a library's estimator is that estimator, whatever it is called."""
     if isinstance(base.ref, Class):
         return base.plus(gather(base.ref.bases).marks)
-    library, _, name = str(base.ref).rpartition(".")
+    if not isinstance(base.ref, str):
+        return base
+    library, _, name = base.ref.rpartition(".")
     is_estimator = _ESTIMATORS.match(library) and not library.endswith(".base")
     return base.marked("model", machine.site, name) if is_estimator else base
 

@@ -71,7 +71,8 @@ def _option(call: Call, flags: list[str], name: str) -> Value:
 
 
 def _typed(word: str, call: Call) -> Value | None:
-    convert = {"int": int, "float": float}.get(str(call.keyword("type").ref), str)
+    kind = call.keyword("type").ref
+    convert = int if kind == "int" else float if kind == "float" else str
     try:
         return None if "*" in word or "$" in word else constant(convert(word))
     except ValueError:
