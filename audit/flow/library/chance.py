@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from audit.flow import access, roles
+from audit.flow import access, names, roles
 from audit.flow.library.call import Call
 from audit.flow.objects import Made
 from audit.flow.values import NOTHING, REAL, ROLES, ROWS, Value, gather
@@ -35,7 +35,8 @@ def handle(call: Call) -> Value | None:
     if name in _ORDERS and call.arguments:
         source = call.arguments[0]
         numbers = any(item.number is not None for item in source.items or ())
-        typed = source.text or (source.items and not source.flat)
+        of_splits = any(names.split_of(item.text) for item in source.items or ())
+        typed = not of_splits and (source.text or (source.items and not source.flat))
         if source.has(*ROLES, *REAL) or not (numbers or (typed and name.startswith("choice"))):
             picks = name != "permutation" and source.details(*ROWS) == {"test"}
             picked = source.marked("filtered", site) if picks else source
