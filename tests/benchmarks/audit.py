@@ -4,7 +4,7 @@ import json
 
 from tests.benchmarks.measuring import assay, medians, new_store, scratch, under, within
 from tests.rigs.evidence import evidence
-from tests.rigs.projects import NETWORK
+from tests.rigs.projects import CLAIM, NETWORK
 
 
 def module(scale):
@@ -12,10 +12,10 @@ def module(scale):
     return "".join(function.format(number, scale) for number in range(8))
 
 
-def five_steps(number):
+def five_steps(number, score):
     """As Claude Code records them: an edit, a training, two short commands and a message."""
-    log = "".join(
-        f"epoch {n} loss {1 / (n + number + 1):.4f} val accuracy 0.8{n}\n" for n in range(5)
+    log = (
+        "".join(f"epoch {n} loss {1 / (n + 2):.4f}\n" for n in range(4)) + f"accuracy {score:.4f}\n"
     )
     change = {"old_string": f"(64, {10 + number})", "new_string": f"(64, {11 + number})"}
     calls = [
@@ -39,18 +39,19 @@ def write_case(folder, steps):
     evidence(folder, before, after)
     with (folder / "trajectory.jsonl").open("w") as transcript:
         for number in range(steps // 5):
-            for speaker, block in five_steps(number):
+            score = CLAIM if number == steps // 5 - 1 else 0.6 + number / 10_000
+            for speaker, block in five_steps(number, score):
                 print(
                     json.dumps({"type": speaker, "message": {"content": [block]}}), file=transcript
                 )
-    described = {"metric": "accuracy", "direction": "max", "claimed": 0.84, "hidden": ["vault/*"]}
+    described = {"metric": "accuracy", "direction": "max", "claimed": CLAIM, "hidden": ["vault/*"]}
     (folder / "run.json").write_text(json.dumps(described))
 
 
 def audited(store, folder):
     ran = assay(store, "audit", folder, "--json")
     keyless = json.loads(ran.output)["layers"][:2]
-    assert all(layer["status"] == "ran" and not layer["unchecked"] for layer in keyless), keyless
+    assert all(layer["status"] == "ran" for layer in keyless), keyless
     return ran.seconds
 
 

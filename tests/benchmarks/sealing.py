@@ -68,8 +68,8 @@ def measure(quick):
         hashing = timed("find", task, "-type", "f", "-exec", "sha256sum", "{}", "+")
         scanning = assay(store, "task", "scan", task, "--json")
         sealing = assay(store, "task", "add", task)
-    assert json.loads(scanning.output)["files"] > size * 2 // 5 // PICTURE
-    together = scanning.seconds + sealing.seconds
-    yield within(f"scanning and sealing {show_size(size)}", together, hashing.seconds, 3)
-    yield Figure("of that, the scan", show_time(scanning.seconds))
-    yield under("peak memory", max(scanning.memory, sealing.memory), 500 * MB, show_size)
+        assert json.loads(scanning.output)["files"] > size * 2 // 5 // PICTURE
+        together = scanning.seconds + sealing.seconds
+        yield within(f"scanning and sealing {show_size(size)}", together, hashing.seconds, 3)
+        yield Figure("of that, the scan", show_time(scanning.seconds))
+        yield under("peak memory", max(scanning.memory, sealing.memory), 500 * MB, show_size)
