@@ -14,6 +14,7 @@ import psutil
 
 from audit import events as e
 from runner.control import client, queueing
+from runner.control.watching import MAX_LAUNCHES
 from runner.journal import Journal
 from runner.store import runs
 from runner.worker.folder import RunFolder
@@ -30,7 +31,8 @@ def start_runs(store, count, held):
     journals = {}
     for run in queueing.plan(store, queueing.Request("tiny", command="true", repeats=count)):
         queueing.enqueue(store, run)
-        runs.update(store, run, state="working", host="local", launches=1)
+        # Should this process be killed, the scheduler must not start 200 real workers.
+        runs.update(store, run, state="working", host="local", launches=MAX_LAUNCHES)
         folder = RunFolder(store.home.run(run.id))
         folder.path.mkdir(parents=True)
         fcntl.flock(held.enter_context(folder.lock.open("a")), fcntl.LOCK_EX)
