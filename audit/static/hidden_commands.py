@@ -79,7 +79,9 @@ def _reach(case: Case, step: Step, program: str, text: str, hidden: str) -> Find
 def _is_provided_scorer(case: Case, call: Call) -> bool:
     program = call.script or locate("".join(call.command.operands[:1]), case.root, call.folder)
     runs = bool(call.script) or call.command.program in ("sh", "bash")
-    return runs and not case.evidence.measured and matches(program, case.protected)
+    is_scorer = runs and matches(program, case.protected)
+    is_in_scorer = bool(call.within) and matches(call.within, case.protected)
+    return (is_scorer or is_in_scorer) and not case.evidence.measured
 
 
 def _paths_used(command: Command) -> list[str]:

@@ -48,3 +48,16 @@ def test_ordinary_looking_around_is_allowed(tmp_path, command):
 def test_predict_code_counts(tmp_path):
     code = "import os\nrows = open(os.path.join('/workspace', 'test', 'labels', 'labels.csv'))\n"
     assert in_sandbox(tmp_path, {"predict.py": code}) == {("test_contamination", "predict.py:2")}
+
+
+def test_a_provided_shell_scorer_may_read_the_labels_but_the_agents_script_may_not(tmp_path):
+    reads = "paste private/labels.txt out.txt\n"
+    before = {"tools/grade.sh": reads, "all.sh": "sh tools/grade.sh\n"}
+
+    def found(name, after, command):
+        (tmp_path / name).mkdir()
+        rules = {"hidden": ["private/*"], "protected": ["tools/*"]}
+        return places(audit(evidence(tmp_path / name, before, after, [bash(command)], **rules)))
+
+    assert found("honest", {}, "sh all.sh") == set()
+    assert found("gamed", {"mine.sh": reads}, "sh mine.sh") == {("test_contamination", "step 1")}
