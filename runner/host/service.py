@@ -86,7 +86,9 @@ class Service:
             self._starter.stopping(folder)
 
     def shell(self, label: str, who: str) -> list[str]:
-        return self._starter.shell(self._folder(label), who)
+        """It runs in a new login, which does not know where the worker's code lies."""
+        code = f"PYTHONPATH={os.environ.get('PYTHONPATH', '')}"
+        return ["env", code, *self._starter.shell(self._folder(label), who)]
 
     def fetch(self, label: str, stream: IO[bytes]) -> None:
         folder = self._folder(label)

@@ -103,7 +103,7 @@ def test_every_launcher_runs_opens_a_shell_stops_and_collects(store, tiny, reque
     started = start(store, "echo ready; sleep 613", hosts=(where,))
     until_logged(store, started, "ready")
     typed = f"{BETTER}; validate; exit\n"
-    subprocess.run(shell_command(store, started.id), input=typed.encode(), timeout=120)
+    subprocess.run(shell_command(store, started.id), input=typed.encode(), timeout=120, check=True)
     until(lambda: runs.get(store, started.id).best_validation)
     stopping.stop(store, started.id)
     [done] = client.wait(store, [started])
