@@ -20,7 +20,7 @@ For shell completion, add one line to your shell's start-up file:
 
 
 def every_command(command=assay, name="assay", parent=None):
-    context = click.Context(command, parent, name, terminal_width=100, max_content_width=100)
+    context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
     yield context
     if isinstance(command, click.Group):
         for child in command.list_commands(context):
