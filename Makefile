@@ -27,7 +27,7 @@ lint: install
 	$(BIN)/lint-imports
 
 test-engines: install
-	$(BIN)/pytest -q -m engines
+	$(BIN)/pytest -q -m engines -n 2 --dist loadfile
 
 reference: install
 	$(BIN)/python -m tests.rigs.reference > docs/commands.md

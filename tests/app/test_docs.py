@@ -28,7 +28,9 @@ def anchors(page):
 
 
 def test_the_reference_is_current():
-    assert (ROOT / "docs" / "commands.md").read_text() == reference.page(), "run `make reference`"
+    """In a fresh process, since click remembers how each command's help was first asked for."""
+    page = subprocess.check_output([sys.executable, "-m", reference.__name__], cwd=ROOT, text=True)
+    assert (ROOT / "docs" / "commands.md").read_text() == page, "run `make reference`"
 
 
 def test_every_command_has_help_and_json():
