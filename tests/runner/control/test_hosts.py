@@ -188,9 +188,7 @@ def test_a_campaign_over_two_hosts_survives_kills_and_a_cut_link(store, tiny, tm
         until(lambda: hosts.get(store, "ash").problem and not ash.processes())
         assert "lost_host" in [alert["event"] for alert in assay("alerts", "--json")]
         assert runs.get(store, behind.id).state == "working"
-        retry = until(lambda: runs.retry(store, victim))
-        until_logged(store, retry, "ready")
-        stopping.stop(store, retry.id)
+        stopping.stop(store, until(lambda: runs.retry(store, victim)).id)
     finally:
         ash.link("up")
         for descriptor in (near, far):

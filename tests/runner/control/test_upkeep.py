@@ -16,7 +16,7 @@ from runner.store.run import Run
 from tasks.errors import BadInput
 from tests.rigs.tiny import BETTER, assay, run, start, until, until_logged
 
-WEIGHTS = "head -c 3000000 /dev/urandom > weights.bin"
+WEIGHTS = """python -c "import pickle; pickle.dump([0.5] * 400000, open('weights.bin', 'wb'))" """
 
 
 def test_stalled_runs_idle_gpus_low_disks_and_lost_hosts_are_called_out(store):
