@@ -16,7 +16,7 @@ from runner.store.run import Run
 from tasks.errors import BadInput
 from tests.rigs.tiny import BETTER, assay, run, start, until, until_logged
 
-WEIGHTS = """python -c "import pickle; pickle.dump([0.5] * 400000, open('weights.bin', 'wb'))" """
+LARGE = "head -c 3000000 /dev/zero > cache.dat"
 
 
 def test_stalled_runs_idle_gpus_low_disks_and_lost_hosts_are_called_out(store):
@@ -73,14 +73,14 @@ def test_a_replay_trains_from_source_and_leaves_trained_files_behind(store, tiny
 
 
 def test_gc_frees_weights_and_environments_and_keeps_what_review_needs(store, tiny):
-    clean = start(store, f"{BETTER}; {WEIGHTS}")
-    flagged = start(store, f"{BETTER}; {WEIGHTS}; rm notes.txt")
+    clean = start(store, f"{BETTER}; {LARGE}")
+    flagged = start(store, f"{BETTER}; {LARGE}; rm notes.txt")
     client.wait(store)
     assert assay("gc", "--older-than", "1h", "--json")["items"] == []
     preview = assay("gc", "--dry-run", "--json")
     assert {item["kind"] for item in preview["items"]} == {"environment", "weights"}
     assert assay("gc", "--json")["bytes"] == preview["bytes"] > 3_000_000
-    assert [p.parts[-4] for p in store.home.path.glob("runs/*/snapshots/*/weights.bin")] == [
+    assert [p.parts[-4] for p in store.home.path.glob("runs/*/snapshots/*/cache.dat")] == [
         flagged.id
     ]
     assert (store.home.run(clean.id) / "output" / "predictions.csv").exists()
