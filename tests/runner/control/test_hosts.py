@@ -166,7 +166,7 @@ def test_a_campaign_over_two_hosts_survives_kills_and_a_cut_link(store, tiny, tm
     add(ash, "--slots", 2)
     add(elm, "--slots", 2, "--sandbox", "docker")
     victim = start(store, SLEEPER, hosts=("elm",))
-    behind = start(store, f"echo ready; sleep 4; {BETTER}", hosts=("ash",))
+    behind = start(store, f"echo ready; sleep 10; {BETTER}", hosts=("ash",))
     start_campaign(tmp_path)
     near, far = pty.openpty()
     app = subprocess.Popen(
@@ -218,7 +218,7 @@ def test_the_same_campaign_runs_on_slurm_with_a_cancel_and_a_time_limit(
     start_campaign(tmp_path)
     for sleeper in (cancelled, timed_out):
         until_logged(store, sleeper, "ready")
-    assert any("waits in Slurm" in (r.waiting or "") for r in runs.unfinished(store))
+    until(lambda: any("waits in Slurm" in (r.waiting or "") for r in runs.unfinished(store)))
     cluster.run("scancel", job_of(cluster, cancelled))
     cluster.run("scontrol", "update", f"JobId={job_of(cluster, timed_out)}", "EndTime=now+1second")
     stopping.stop(store, until(lambda: runs.retry(store, timed_out)).id)
