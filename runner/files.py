@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -15,14 +16,16 @@ def write_atomically(file: Path, text: str) -> None:
     Path(draft.name).replace(file)
 
 
-def remove_tree(folder: Path) -> None:
-    """Also removes folders without permissions, and trees too deep for `shutil`."""
+def remove_tree(path: Path) -> None:
+    """Delete a file or a folder, however it is locked or nested. Links are not followed."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
     try:
-        shutil.rmtree(folder)
+        shutil.rmtree(path)
     except (OSError, RecursionError):
-        if folder.exists() and not folder.is_symlink():
-            subprocess.run(["chmod", "-R", "u+rwX", folder], capture_output=True, check=False)
-        subprocess.run(["rm", "-rf", "--", folder], capture_output=True, check=False)
+        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            subprocess.run([*command, "--", path], capture_output=True, check=False)
 
 
 def sync_tree(folder: Path) -> None:
@@ -32,7 +35,11 @@ def sync_tree(folder: Path) -> None:
         paths += [Path(parent), *(Path(parent, name) for name in names)]
     if len(paths) > 200:
         os.sync()
-        return
+    else:
+        sync_paths(paths)
+
+
+def sync_paths(paths: Iterable[Path]) -> None:
     for path in paths:
         if not path.is_symlink():
             descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)

@@ -41,10 +41,8 @@ def free(waste: Waste) -> None:
     for path in waste.paths:
         if waste.kind == "environment":
             sandbox.forget(path)
-        elif path.is_dir() and not path.is_symlink():
-            remove_tree(path)
         else:
-            path.unlink(missing_ok=True)
+            remove_tree(path)
 
 
 def _leftovers(store: Store) -> Iterator[Waste]:

@@ -13,6 +13,7 @@ from docker.types import DeviceRequest, LogConfig, Ulimit
 from docker.types import Mount as Bind
 
 from runner import sockets
+from runner.files import remove_tree
 from runner.sandbox import engine, layout
 from runner.sandbox.base import Mount, SandboxSpec
 from runner.sandbox.inside import wire
@@ -105,7 +106,7 @@ def open_sandbox(api: docker.APIClient, spec: SandboxSpec, image: str, python: s
         if container:
             with suppress(InfrastructureError):
                 container.destroy()
-        layout.remove(spec.scratch)
+        remove_tree(spec.scratch)
         raise
 
 

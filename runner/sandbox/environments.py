@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from runner.sandbox import layout
+from runner.files import remove_tree
 from runner.sandbox.base import Mount
 from tasks.errors import BadInput, InfrastructureError
 from tasks.schema import Environment
@@ -125,7 +125,7 @@ def empty(folder: Path) -> None:
     (folder / _RECORD).unlink(missing_ok=True)
     for child in folder.iterdir():
         if child.name not in ("lock", _PINS):
-            layout.remove(child)
+            remove_tree(child)
 
 
 def record(environment: str) -> dict[str, object]:

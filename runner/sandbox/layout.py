@@ -1,11 +1,9 @@
 """What looks the same inside both kinds of sandbox: folders, the user and the variables."""
 
-import os
-import shutil
 import stat
-import subprocess
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
+from runner.files import remove_tree
 from runner.sandbox.base import Limits, Mount, SandboxSpec
 from tasks.errors import InfrastructureError
 
@@ -90,20 +88,8 @@ def _clear_the_way(outer: Mount, inner: Mount) -> None:
             continue
         if not outer.writable:
             raise InfrastructureError(f"{outer.source} has no place to mount {inner.target}.")
-        remove(path)
+        remove_tree(path)
         if wants_folder:
             path.mkdir()
         else:
             path.touch()
-
-
-def remove(path: Path) -> None:
-    """Delete what a sandbox left, however it is locked or nested. Links are not followed."""
-    if path.is_symlink() or not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    try:
-        shutil.rmtree(path)
-    except (OSError, RecursionError):
-        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
-            subprocess.run([*command, "--", os.fspath(path)], capture_output=True, check=False)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from runner.files import remove_tree
 from runner.sandbox import cgroups, layout, view
 from runner.sandbox.base import Mount, SandboxSpec
 from runner.sandbox.inside import wire
@@ -62,7 +63,7 @@ def open_sandbox(spec: SandboxSpec, prefix: Path, store: Path, extra: list[Mount
     except BaseException as error:
         if launcher:
             launcher.destroy()
-        layout.remove(spec.scratch)
+        remove_tree(spec.scratch)
         if isinstance(error, OSError):
             raise InfrastructureError(f"The sandbox could not start: {error}") from None
         raise

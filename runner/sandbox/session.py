@@ -11,7 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from runner.sandbox import layout, shell
+from runner.files import remove_tree
+from runner.sandbox import shell
 from runner.sandbox.base import Breach, Mount, OnOutput, SandboxSpec, Stream, Use
 from runner.sandbox.inside import wire
 from tasks.errors import InfrastructureError
@@ -161,7 +162,7 @@ class Session:
             try:
                 self._enclosure.destroy()
             finally:
-                layout.remove(self._scratch)
+                remove_tree(self._scratch)
         self._writer.join()
         if threading.current_thread() is not self._reader:
             self._reader.join()

@@ -12,6 +12,7 @@ import psutil
 import uv
 from packaging.requirements import InvalidRequirement, Requirement
 
+from runner.files import remove_tree
 from runner.sandbox import environments, installer, interpreters, layout
 from runner.sandbox.base import Limits, Mount, SandboxSpec
 from runner.sandbox.buildlog import BuildLog
@@ -92,7 +93,7 @@ def _build_in_sandbox(
 ) -> None:
     settings = installer.variables()
     # A half-done install may share files with uv's cache, which this build must not change.
-    layout.remove(folder / "venv")
+    remove_tree(folder / "venv")
     (folder / "venv").mkdir()
     mounts = [
         Mount(folder / "venv", layout.ENVIRONMENT, writable=True),

@@ -2,7 +2,6 @@
 
 import base64
 import logging
-import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from runner import sandbox
 from runner.control.launchers import HostUnreachable
 from runner.control.remote import access
 from runner.control.remote.link import Link
-from runner.files import remove_tree
+from runner.files import remove_tree, sync_paths
 from runner.home import Home
 from runner.host import parcels
 from runner.host.capacity import Capacity
@@ -88,7 +87,7 @@ class Launcher:
 
         if self._link.ask("has", path=f"runs/{_label(run)}"):
             self._link.ask("fetch", None, keep, label=_label(run))
-            _make_durable(folder.journal, folder.path)
+            sync_paths(filter(Path.exists, [folder.journal, folder.path]))
             self._link.ask("remove", label=_label(run))
 
     def _send(self, folder: Path, path: str, without: Sequence[str] = ()) -> None:
@@ -126,10 +125,3 @@ def _label(run: Run) -> str:
 def _size(file: Path) -> int:
     """A line that a crash cut short is simply completed by the bytes that follow."""
     return file.stat().st_size if file.exists() else 0
-
-
-def _make_durable(*paths: Path) -> None:
-    for path in filter(Path.exists, paths):
-        descriptor = os.open(path, os.O_RDONLY)
-        os.fsync(descriptor)
-        os.close(descriptor)
