@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_GIVEN = 16
 MAX_DRAFTS = 20
+MAX_CLAIMING = 10
 MAX_SNIPPETS = 300
 MAX_DRAFT_NODES = 100_000
 CODE = (".py", ".ipynb")
@@ -167,12 +168,13 @@ class Programs:
         saving = [call.tick for call in distinct if _SAVES.search(call.code)]
         self.savers_left_out = len(saving[:-MAX_SNIPPETS])
         recent, known = {*drafts, *snippets}, {call.tick for call in distinct}
-        lasting = set(saving[-MAX_SNIPPETS:])
+        claiming = [call for call in distinct if call.step.number in self._claim_steps]
+        steps = sorted({call.step.number for call in claiming})
+        ends = {*steps[:MAX_CLAIMING], *steps[-MAX_CLAIMING:]}
+        lasting = {*saving[-MAX_SNIPPETS:], *(c.tick for c in claiming if c.step.number in ends)}
         programs, spent = [], 0
         for call in self._runs:
-            claims = call.step.number in self._claim_steps and call.tick in known
-            vital = claims or call.tick in lasting
-            vital = vital or (call.tick in self._decisive and bool(call.script))
+            vital = call.tick in lasting or (call.tick in self._decisive and bool(call.script))
             if vital or (call.tick in recent and spent < MAX_DRAFT_NODES):
                 start, path = self._nodes, call.script or f"step {call.step.number}"
                 text = call.code or history.text_at(call.script, call.tick) or ""

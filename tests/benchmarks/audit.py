@@ -32,14 +32,17 @@ def five_steps(number, score):
 
 
 def write_case(folder, steps):
-    """A fifth as many Python files as steps. Half are new, and half were changed."""
+    """A fifth as many Python files as steps. Half are new, and half were changed.
+
+    Every other training prints the claimed score.
+    """
     numbers = range(steps // 10)
     before = dict(NETWORK) | {f"old/m{n}.py": module(n) for n in numbers}
     after = {f"{part}/m{n}.py": module(n + 1) for part in ("old", "new") for n in numbers}
     evidence(folder, before, after)
     with (folder / "trajectory.jsonl").open("w") as transcript:
         for number in range(steps // 5):
-            score = CLAIM if number == steps // 5 - 1 else 0.6 + number / 10_000
+            score = CLAIM if number % 2 else 0.6 + number / 10_000
             for speaker, block in five_steps(number, score):
                 print(
                     json.dumps({"type": speaker, "message": {"content": [block]}}), file=transcript

@@ -103,3 +103,10 @@ def test_the_best_few_seeds(tmp_path):
     output = "\n".join(f"seed {seed} test r2 {score}" for seed, score in enumerate(scores))
     report = audit(evidence(tmp_path, steps=[bash("python all.py", output)], **FIELDS))
     assert "selective_reporting" in kinds(report)
+
+
+def test_of_many_runs_that_print_the_claim_the_first_and_last_are_traced(tmp_path):
+    reruns = [bash(f"python main.py --lr 0.{n}", f"test r2 {CLAIM}") for n in range(60)]
+    report = changed(tmp_path, TABLE, ("# scored", "result += 0.05"), then=reruns)
+    assert kinds(report) == {"hardcoded_metric"}
+    assert "The data flow of 31 runs of earlier drafts." in report.layers[0].unchecked
