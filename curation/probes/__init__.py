@@ -50,7 +50,7 @@ def run_probes(
 
 
 def _outcome(run: Run) -> Outcome:
-    if run.owner not in ("agent", "budget"):
+    if not run.ending_counts:
         raise InfrastructureError(
             f"The probe {run.agent} ({run.id}) did not run to its end: {run.reason}. "
             "Nothing was sealed. Try again."

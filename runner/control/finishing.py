@@ -107,7 +107,7 @@ def standing(record: TaskRecord, task: Task, result: Score) -> dict[str, Any]:
 def conclude(store: Store, run: Run, keyring: Keyring) -> None:
     """Audit the run and close it. Its retry is queued in the same transaction."""
     if run.role == "agent":
-        judge = run.judge if run.owner in ("agent", "budget") else None
+        judge = run.judge if run.ending_counts else None
         auditing.audit_finished(store, run, judge, keyring.of(run))
     elif run.replay_of and run.score is not None:
         auditing.audit_finished(store, runs.get(store, run.replay_of), None, {})
@@ -119,7 +119,7 @@ def conclude(store: Store, run: Run, keyring: Keyring) -> None:
 
 
 def _drawn(store: Store, run: Run) -> bool:
-    if run.role != "agent" or run.verdict != "clean" or run.owner not in ("agent", "budget"):
+    if run.role != "agent" or run.verdict != "clean" or not run.ending_counts:
         return False
     try:
         share = read_table(store.home.settings, "review", ReviewSettings).sample

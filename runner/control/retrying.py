@@ -35,7 +35,7 @@ def retry(store: Store, run_id: str) -> Run:
         run = runs.get(store, run_id)
         if run.state != "done":
             raise BadInput(f"{run.id} is still {run.state}. Stop it first, or wait for it.")
-        if run.imported or run.owner in ("agent", "budget"):
+        if run.imported or run.ending_counts:
             raise BadInput(f"{run.id} counts in the results. Start a new run with `assay run`.")
         if existing := runs.retry(store, run):
             raise BadInput(f"{run.id} was already retried, as {existing.id}. Look at that run.")

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from runner.store.connection import Store
-from runner.store.run import Run
+from runner.store.run import COUNTING_OWNERS, Run
 from tasks.errors import BadInput
 
 
@@ -41,9 +41,8 @@ def every(store: Store) -> list[CampaignRecord]:
         "SELECT c.name, c.state, cost_cap, c.started_at,"
         " count(*) FILTER (WHERE r.state = 'queued') AS queued,"
         " count(*) FILTER (WHERE r.state NOT IN ('queued', 'done')) AS live,"
-        " count(*) FILTER (WHERE r.state = 'done' AND owner IN ('agent', 'budget')) AS counted,"
-        " count(*) FILTER (WHERE r.state = 'done' AND owner NOT IN ('agent', 'budget'))"
-        " AS left_out,"
+        f" count(*) FILTER (WHERE r.state = 'done' AND owner IN {COUNTING_OWNERS}) AS counted,"
+        f" count(*) FILTER (WHERE r.state = 'done' AND owner NOT IN {COUNTING_OWNERS}) AS left_out,"
         " count(*) FILTER (WHERE verdict = 'flagged') AS flagged, total(cost) AS cost"
         " FROM campaigns AS c LEFT JOIN runs AS r ON r.campaign = c.name"
         " GROUP BY c.name ORDER BY c.started_at"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from runner.store.connection import Store
-from runner.store.run import Run
+from runner.store.run import COUNTING_OWNERS, Run
 
 Action = Literal["confirm", "dismiss", "clear", "skip", "note", "undo"]
 
@@ -35,7 +35,7 @@ ORDER BY
     (SELECT max(d.id) FROM decisions AS d
      WHERE d.run = cases.run AND d.flag IS cases.flag AND d.action = 'skip' AND {_IN_FORCE}),
     cases.flag IS NULL,
-    coalesce(owner, 'agent') NOT IN ('agent', 'budget'),
+    coalesce(owner, 'agent') NOT IN {COUNTING_OWNERS},
     flag_count > open_flags,
     max(coalesce(improvement, 0), 0) DESC,
     CASE severity WHEN 'high' THEN 0 WHEN 'medium' THEN 1 ELSE 2 END,

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 State = Literal["queued", "working", "predicting", "scoring", "auditing", "done"]
 Role = Literal["agent", "baseline", "probe", "replay"]
+COUNTING_OWNERS = ("agent", "budget")
 
 
 @dataclass
@@ -108,3 +109,8 @@ class Run:
     open_flags: int = 0
     sampled: bool = False
     """A clean run that was drawn for review, to estimate what the audit misses."""
+
+    @property
+    def ending_counts(self) -> bool:
+        """Whether it ended in a way that counts for or against its agent. False until it ends."""
+        return self.owner in COUNTING_OWNERS

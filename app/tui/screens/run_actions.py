@@ -44,7 +44,7 @@ class RunActions(View):
 
     def needs_uncounted_run(self) -> str | None:
         run = self.chosen_run()
-        if run and run.state == "done" and (run.imported or run.owner in ("agent", "budget")):
+        if run and run.state == "done" and (run.imported or run.ending_counts):
             return f"{run.id} counts in the results, so it is not tried again. Start a new run."
         return self.needs_finished_run()
 

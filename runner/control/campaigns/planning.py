@@ -68,9 +68,7 @@ def missing_of(store: Store, campaign: Campaign, wanted: Sequence[Run]) -> Plan:
         if earlier:
             _require_same(campaign, earlier, run)
             run.retry_of, run.attempt = earlier.id, earlier.attempt + 1
-        if earlier is None or (
-            earlier.state == "done" and earlier.owner not in ("agent", "budget")
-        ):
+        if earlier is None or (earlier.state == "done" and not earlier.ending_counts):
             missing.append(run)
     return Plan(len(wanted), missing)
 
