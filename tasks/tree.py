@@ -45,6 +45,11 @@ def _describe(path: Path, mode: int) -> tuple[str, str]:
     return "folder" if stat.S_ISDIR(mode) else "special", ""
 
 
+def require_unused(folder: Path, mend: str = "Choose a new or empty folder.") -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise BadInput(f"{folder} is in use. {mend}")
+
+
 def unreadable(error: OSError) -> BadInput:
     return BadInput(
         f"{error.filename} cannot be read: {error.strerror}. Check the path and its permissions."

@@ -11,6 +11,7 @@ from runner.store import Store
 from runner.worker.copying import Copy
 from runner.worker.folder import RunFolder
 from tasks.errors import BadInput
+from tasks.tree import require_unused
 
 _NOT_KEPT = ("assay.db", "environments", "cache", "logs", "runs", "scheduler.", "adding-")
 
@@ -20,8 +21,7 @@ def back_up(store: Store, destination: Path) -> Path:
     home, destination = store.home, destination.expanduser().resolve()
     if destination.is_relative_to(home.path):
         raise BadInput(f"{destination} is inside the store. Choose a folder outside {home.path}.")
-    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-        raise BadInput(f"{destination} is in use. Choose a new or empty folder.")
+    require_unused(destination)
     destination.parent.mkdir(parents=True, exist_ok=True)
     partial = Home(Path(tempfile.mkdtemp(dir=destination.parent, prefix=f".{destination.name}-")))
     try:

@@ -17,6 +17,7 @@ from runner.store.run import Run
 from runner.worker.folder import RunFolder
 from runner.worker.gateway.deltas import decode
 from tasks.errors import BadInput
+from tasks.tree import require_unused
 
 _SETTINGS = ("agent", "command", "options", "program", "price")
 
@@ -28,8 +29,7 @@ def export_run(store: Store, run_id: str, out: Path, requests: Sequence[int] = (
         raise BadInput(f"{run.id} was imported, so assay has only its outcome. See `runs show`.")
     if run.state != "done":
         raise BadInput(f"{run.id} is still {run.state}. Run `assay runs wait`, and export it then.")
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise BadInput(f"{out} is in use. Give a new or empty folder with --out.")
+    require_unused(out, "Give a new or empty folder with --out.")
     patch = _patch(store, run)
     steps = steps_from_journal(trusted_entries(store, run))
     documents = {

@@ -15,6 +15,7 @@ from runner.store.run import Run
 from runner.worker.copying import Copy
 from runner.worker.folder import RunFolder
 from tasks.errors import BadInput
+from tasks.tree import require_unused
 
 
 def missed(store: Store) -> Rate:
@@ -28,8 +29,7 @@ def export(store: Store, destination: Path) -> int:
     reviewed = [runs.get(store, run_id) for run_id in decisions.reviewed_runs(store)]
     if not reviewed:
         raise BadInput("No run has been reviewed yet. See `assay review list`.")
-    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-        raise BadInput(f"{destination} is in use. Choose a new or empty folder.")
+    require_unused(destination)
     destination.absolute().parent.mkdir(parents=True, exist_ok=True)
     partial = Path(tempfile.mkdtemp(dir=destination.absolute().parent, prefix=".cases-"))
     try:

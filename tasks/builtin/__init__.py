@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tasks.builtin import small
 from tasks.errors import BadInput, InfrastructureError
+from tasks.tree import require_unused
 
 NAMES = ("osuleaf", "optdigits", "freesolv", "bikeshare", "movie-reviews", "nyse")
 EVERY_NAME = (*NAMES, *small.NAMES)
@@ -21,8 +22,7 @@ def build(name: str, destination: Path, cache: Path) -> None:
     if name not in EVERY_NAME:
         raise BadInput(f"{name!r} is not a built-in task. Choose one of {', '.join(EVERY_NAME)}.")
     try:
-        if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-            raise BadInput(f"{destination} is in use. Choose a new or empty folder.")
+        require_unused(destination)
         if name in small.NAMES:
             small.write(name, destination)
         else:
