@@ -11,7 +11,7 @@ from runner import keys
 from runner.home import Home
 from runner.settings import read_table
 from runner.worker import skills
-from runner.worker.agents import AGENTS, DECLARED
+from runner.worker.agents import AGENTS, DECLARED, WITHOUT_MODEL
 from runner.worker.agents.catalog import Declared, declared_agents
 from runner.worker.agents.outside.packages import PACKAGES
 from runner.worker.folder import RunFolder
@@ -22,7 +22,6 @@ from tasks.errors import BadInput
 
 _VENDORS = {"claude-code": "anthropic", "codex": "openai"}
 _API_VENDORS = {"messages": "anthropic", "chat": "openai", "responses": "openai"}
-_WITHOUT_MODEL = ("baseline", "solution", "sweep")
 
 
 def equip(home: Home, spec: RunSpec, brings_key: bool = True) -> RunSpec:
@@ -30,10 +29,10 @@ def equip(home: Home, spec: RunSpec, brings_key: bool = True) -> RunSpec:
     if spec.agent not in AGENTS:
         spec = _as_declared(home, spec)
     if spec.model is None:
-        if spec.skills and spec.agent in ("command", *_WITHOUT_MODEL):
+        if spec.skills and spec.agent in ("command", *WITHOUT_MODEL):
             raise BadInput("Skills are for agents that use a model. Add --model, or remove them.")
         return spec
-    if spec.agent in _WITHOUT_MODEL:
+    if spec.agent in WITHOUT_MODEL:
         raise BadInput(f"{spec.agent} uses no model. Remove --model, or choose another agent.")
     if not (spec.model.strip() and spec.model.isprintable()):
         raise BadInput(f"{spec.model!r} is not a model's name. Give the id that its provider uses.")

@@ -9,10 +9,10 @@ from runner.control import queueing
 from runner.control.campaigns.file import AgentEntry, Allocation, Campaign
 from runner.store import Store, campaigns
 from runner.store.run import Run
+from runner.worker.agents import WITHOUT_MODEL
 from tasks.errors import BadInput
 
 MAX_RUNS = 50_000
-_WITHOUT_MODEL = ("sweep", "baseline", None)
 # What makes two runs of one agent comparable. Hosts and the sandbox may change between starts.
 _DEFINING = ("agent", "command", "options", "tokens", "cost", "cores", "memory", "seed")
 
@@ -75,7 +75,7 @@ def missing_of(store: Store, campaign: Campaign, wanted: Sequence[Run]) -> Plan:
 
 def _variants(campaign: Campaign) -> Iterator[tuple[AgentEntry, str | None, list[str]]]:
     for entry in campaign.agents:
-        inherits = entry.agent not in _WITHOUT_MODEL
+        inherits = entry.command is None and entry.agent not in WITHOUT_MODEL
         models = entry.models if entry.models is not None else campaign.models * inherits
         skill_sets = entry.skills if entry.skills is not None else campaign.skills * inherits
         choices: Sequence[str | None] = models

@@ -20,6 +20,8 @@ AGENTS = {
     "claude-code": "Claude Code, in the sandbox.",
     "codex": "Codex, in the sandbox.",
 }
+WITHOUT_MODEL = ("baseline", "solution", "sweep")
+"""The agents that refuse a model."""
 DECLARED = "declared"
 """The module that runs a program from the user's settings."""
 

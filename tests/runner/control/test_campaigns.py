@@ -46,6 +46,19 @@ def test_a_dry_run_counts_hours_and_cost_and_queues_nothing(store, tmp_path, mon
     assert (runs.count(store, runs.Filter()), campaigns.every(store)) == (0, [])
 
 
+def test_agents_without_a_model_take_neither_the_campaigns_models_nor_its_skills(store, tmp_path):
+    sealed_task(store, tmp_path / "tiny", files={"solution/solve.sh": "true"})
+    text = """
+        tasks = ["tiny"]
+        agents = ["baseline", "solution", "sweep", { command = "true" }]
+        models = ["claude-sonnet-4-5", "claude-haiku-4-5"]
+        skills = ["checklist"]
+    """
+    campaign, _ = file.read(written(tmp_path, text))
+    planned = [(run.agent, run.model, run.skills) for run in planning.plan(store, campaign).missing]
+    assert planned == [(name, None, []) for name in ("baseline", "solution", "sweep", "command")]
+
+
 def test_agents_take_turns(store, tiny, tmp_path):
     campaign, _ = file.read(written(tmp_path, TWO + "repeats = 2"))
     order = [(run.seed, run.agent) for run in planning.plan(store, campaign).missing]
