@@ -63,7 +63,12 @@ class Journal:
 
     def __init__(self, file: Path) -> None:
         self._position = Position()
-        self._count = sum(1 for _ in read(file, self._position))
+        self._count = 0
+        self.past: dict[type, Event] = {}
+        """The last event of each class that the file held when it was opened."""
+        for entry in read(file, self._position):
+            self._count += 1
+            self.past[type(entry.event)] = entry.event
         self._lock = threading.Lock()
         self._file = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         os.ftruncate(self._file, self._position.offset)

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from importlib.metadata import version
 
 from audit.events import Ending, Finished, Message, StageStarted, Started, WorkEnded
-from runner import journal as journals
 from runner import sandbox
 from runner.files import remove_tree, sync_tree
+from runner.journal import Journal
 from runner.worker.endings import (
     STOPPED,
     Interrupted,
@@ -37,13 +37,13 @@ class Worker:
         self._folder, self._keys = folder, keys
         self._job = Job.model_validate_json(folder.job.read_bytes())
         self._backend = sandbox.backend(self._job.spec.sandbox, self._job.environments)
-        self._journal = journals.Journal(folder.journal)
+        self._journal = Journal(folder.journal)
         self._recorder = Recorder(self._journal.append)
         self._stages: Stages | None = None
 
     def run(self) -> None:
         """Raises if only the predict stage failed, which leaves that to the next worker."""
-        past = {type(entry.event): entry.event for entry in journals.read(self._folder.journal)}
+        past = self._journal.past
         if Finished in past:
             return
         if past:
