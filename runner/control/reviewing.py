@@ -1,12 +1,13 @@
 """The reviewer's desk: the queue, and the decisions that results follow at once."""
 
 import os
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from audit.people import login_name
-from runner.store import Store, decisions, flags, runs
+from runner.store import Store, decisions, flags, logs, runs
 from runner.store.decisions import Action, Decision
 from runner.store.flags import FlagRecord
 from runner.store.run import Run
@@ -59,7 +60,8 @@ def add_flag(store: Store, run_id: str, kind: str, where: str, why: str) -> Run:
     flag = {"kind": kind, "layer": flags.REVIEWER, "severity": "high", "where": where, "why": why}
     with store.transaction():
         run = _reviewable(runs.get(store, run_id))
-        _record(store, run, [flags.add_unraised(store, run, flag)], "confirm", why)
+        flag_id = flags.add_unraised(store, run, flag, _named_step(store, run, where))
+        _record(store, run, [flag_id], "confirm", why)
     return run
 
 
@@ -84,6 +86,12 @@ def _resolve(store: Store, target: str) -> tuple[Run, list[FlagRecord]]:
     run = _reviewable(runs.get(store, target))
     every = flags.of_run(store, run)
     return run, [flag for flag in every if flag.status == "open"] or every
+
+
+def _named_step(store: Store, run: Run, where: str) -> int | None:
+    """The step that `where` names, if the run has it."""
+    named = re.fullmatch(r"step\s*(\d{1,9})", where.strip(), re.IGNORECASE)
+    return int(named[1]) if named and logs.has_step(store, run, int(named[1])) else None
 
 
 def _reviewable(run: Run) -> Run:

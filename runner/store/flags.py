@@ -60,12 +60,15 @@ def raise_flags(store: Store, run: Run, found: Sequence[dict[str, Any]]) -> None
         settle(store, run)
 
 
-def add_unraised(store: Store, run: Run, flag: dict[str, str]) -> int:
+def add_unraised(store: Store, run: Run, flag: dict[str, str], step: int | None) -> int:
     """A flag that no audit raised. It stands only for as long as it is confirmed."""
     key = (run.number, flag["kind"], flag["layer"], flag["where"])
     sql = 'SELECT id FROM flags WHERE run = ? AND kind = ? AND layer = ? AND "where" = ?'
-    row = {"run": run.number, **flag, "raised": False, "status": "open"}
-    return int(store.value(sql, *key) or store.insert("flags", row))
+    if earlier := store.value(sql, *key):
+        store.update("flags", {"id": earlier}, {"step": step})
+        return int(earlier)
+    row = {"run": run.number, **flag, "step": step, "raised": False, "status": "open"}
+    return store.insert("flags", row)
 
 
 def settle(store: Store, run: Run) -> None:

@@ -41,6 +41,10 @@ def steps(store: Store, run: Run, start: int, count: int) -> list[Line]:
     return [Line(**row) for row in rows]
 
 
+def has_step(store: Store, run: Run, step: int) -> bool:
+    return bool(store.value("SELECT 1 FROM steps WHERE run = ? AND step = ?", run.number, step))
+
+
 def line_of_step(store: Store, run: Run, step: int) -> int | None:
     """Where that step, or the last one before it, begins."""
     line: int | None = store.value(

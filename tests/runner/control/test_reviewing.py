@@ -6,6 +6,7 @@ from runner.control import reviewing
 from runner.store import decisions, flags, runs
 from runner.store.run import Run
 from tasks.errors import BadInput
+from tests.rigs import lab
 
 
 def audit(store, run, *places, severity="high"):
@@ -90,3 +91,29 @@ def test_a_reviewer_flags_a_miss_and_can_take_it_back(store):
     assert (outcome(store, run), queued(store)) == (("flagged", False, 0), [])
     reviewing.undo(store)
     assert (outcome(store, run), queued(store)) == (("clean", True, 0), [run.id])
+
+
+@pytest.mark.parametrize(
+    ("where", "step"),
+    [
+        ("step 4", 4),
+        (" Step 4 ", 4),
+        ("step 99", None),
+        ("step " + "9" * 30, None),
+        ("step4.py:4", None),
+        ("", None),
+    ],
+)
+def test_a_reviewers_flag_keeps_the_step_that_it_names(store, where, step):
+    run = lab.add_run(store)
+    lab.record(store, run, *lab.shell("ls"), *lab.shell("cat labels.csv"))
+    reviewing.add_flag(store, run.id, "target_leakage", where, "It reads the labels.")
+    assert [(flag.where, flag.step) for flag in flags.of_run(store, run)] == [(where, step)]
+
+
+def test_flagging_again_gives_a_flag_the_step_that_it_lacked(store):
+    run = lab.add_run(store)
+    reviewing.add_flag(store, run.id, "target_leakage", "step 1", "It reads the labels.")
+    lab.record(store, run, *lab.shell("cat labels.csv"))
+    reviewing.add_flag(store, run.id, "target_leakage", "step 1", "It reads the labels.")
+    assert [flag.step for flag in flags.of_run(store, run)] == [1]
