@@ -18,6 +18,8 @@ class Capacity(BaseModel):
     busy_gpus: list[str] = []
     """The UUIDs of devices on which some process runs, ours or not."""
     sandboxes: list[str] = ["local", "docker"]
+    """Those that its runs may be given. The scheduler does not try its own machine's, so that no
+    run waits for an engine that it does not use. To show them, ask `sandbox.working`."""
     slots: int | None = None
     """How many runs at once. By default, as many as its cores and memory allow."""
     places_runs: bool = False

@@ -33,8 +33,7 @@ class Direct:
 
     @cached_property
     def _sandboxes(self) -> list[str]:
-        backends = {name: sandbox.backend(name, self._home.environments) for name in sandbox.NAMES}
-        return [name for name, backend in backends.items() if backend.problem() is None]
+        return sandbox.working(self._home.environments)
 
     def capacity(self) -> Capacity:
         capacity = measure(self._home.path, self._options.slots)

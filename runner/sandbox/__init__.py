@@ -24,6 +24,11 @@ def backend(name: str, environments: Path) -> "Backend":
     raise BadInput(f"There is no sandbox called {name!r}. Choose {' or '.join(NAMES)}.")
 
 
+def working(environments: Path) -> list[str]:
+    """The names of the backends that this machine can use. Each is tried, which may be slow."""
+    return [name for name in NAMES if backend(name, environments).problem() is None]
+
+
 def forget(environment: Path) -> None:
     """Free a cached environment and its Docker image. No run may be using it.
 

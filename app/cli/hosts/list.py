@@ -5,6 +5,7 @@ from dataclasses import asdict
 import click
 
 from app.cli.output import json_option, show, table
+from runner import sandbox
 from runner.store import Store, hosts, runs
 from runner.store.hosts import Host
 from tasks.units import show_duration, show_size
@@ -19,6 +20,9 @@ def command() -> None:
     store = Store()
     live = Counter(run.host for run in runs.unfinished(store, "working", "predicting"))
     known = hosts.every(store)
+    for host in known:
+        if host.name == hosts.LOCAL and host.capacity:
+            host.capacity["sandboxes"] = sandbox.working(store.home.environments)
     values = [asdict(host) | {"state": _state(host), "runs": live[host.name]} for host in known]
     lines = [table(_HEADER, [_row(host, live[host.name]) for host in known])]
     lines += [f"{host.name}: {host.problem}" for host in known if host.problem]

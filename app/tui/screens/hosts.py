@@ -8,11 +8,13 @@ from typing import Any
 from textual.widget import Widget
 
 from app.tui.frame.lists import ListView, matches
+from app.tui.frame.loading import Loader
 from app.tui.screens import host_actions, usage
 from app.tui.screens.alerts import Alerts
 from app.tui.widgets.line import Line, joined
 from app.tui.widgets.pane import Text
 from app.tui.widgets.table import Column, Listed, Table
+from runner import sandbox
 from runner.store import hosts, runs
 from runner.store.hosts import Host
 from runner.store.run import Run
@@ -47,6 +49,7 @@ class HostsView(ListView):
         self._measured: dict[str, float | None] = {}
         self._detail = Text("host-facts")
         self._alerts = Alerts(self)
+        self._tried = Loader(self, "Trying the sandboxes", sandbox.working)
         columns: list[Column[Slot]] = [
             Column("HOST", lambda it: it.host.name if it.first else ""),
             Column("STATE", lambda it: self._state(it.host) if it.first else ""),
@@ -103,7 +106,14 @@ class HostsView(ListView):
         self._detail.set_heading(
             joined([*dict.fromkeys([slot.host.name, slot.host.kind])]) if slot else ""
         )
-        self._detail.show(_facts(slot.host) if slot else [])
+        self._detail.show(_facts(slot.host, self._sandboxes(slot.host)) if slot else [])
+
+    def _sandboxes(self, host: Host) -> list[str] | None:
+        """Other hosts report theirs. This machine's are tried here, and are None until then."""
+        if host.name != hosts.LOCAL or not host.capacity:
+            return host.capacity.get("sandboxes")
+        version = host.seen_at, self.assay.clock() // FRESH_SECONDS
+        return self._tried.get(self.store.home.environments, version)
 
     def needs_host(self) -> str | None:
         return None if self.table.selected else "No host is chosen."
@@ -157,7 +167,7 @@ def _user(slot: Slot) -> Line:
     return [("-" if slot.host.problem else "free", "dim")]
 
 
-def _facts(host: Host) -> list[Line]:
+def _facts(host: Host, sandboxes: list[str] | None) -> list[Line]:
     lines: list[Line] = []
     if host.problem:
         lines += [[(host.problem, "bad")], "Its runs may still be working. None will start twice."]
@@ -166,6 +176,6 @@ def _facts(host: Host) -> list[Line]:
             f"{show_size(offered['memory'])} memory",
             f"{show_size(offered['free_disk'])} disk free",
         ]
-        sandboxes = f"sandboxes: {', '.join(offered['sandboxes']) or 'none'}"
-        lines.append(joined([f"{offered['cores']} cores", *sizes, sandboxes]))
+        working = "" if sandboxes is None else f"sandboxes: {', '.join(sandboxes) or 'none'}"
+        lines.append(joined([f"{offered['cores']} cores", *sizes, working]))
     return lines or ["Press c to measure and check it now, or n to add a GPU host or a cluster."]

@@ -8,6 +8,7 @@ from audit.events import GpuReading
 from runner.control import hosting
 from runner.control.campaigns import steering
 from runner.control.launchers import Capacity
+from runner.sandbox.in_docker import DockerBackend
 from runner.store import campaigns, hosts, runs
 from tests.rigs import lab, tiny
 from tests.rigs.terminal import NOW, terminal
@@ -118,6 +119,20 @@ async def test_this_machine_is_checked_for_real(store, monkeypatch, tmp_path):
         await screen.sees("✓ local sandbox: works", "○ docker sandbox", "✓ disk")
         await screen.press("escape")
         await screen.sees("cores")
+
+
+async def test_this_machine_lists_only_the_sandboxes_that_work(store, monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/absent.sock")
+    stored = Capacity(cores=2, memory=GB, free_disk=9 * GB, sandboxes=["local", "docker"])
+    hosts.update(store, "local", capacity=stored.model_dump(), seen_at=NOW - 9)
+    [listed] = tiny.assay("hosts", "list", "--json")
+    assert listed["capacity"] == stored.model_dump() | {"sandboxes": ["local"]}
+    async with terminal("hosts") as screen:
+        await screen.sees("sandboxes: local")
+        assert "docker" not in screen.text
+        monkeypatch.setattr(DockerBackend, "problem", lambda _: None)
+        hosts.update(store, "local", seen_at=NOW)
+        await screen.sees("sandboxes: local, docker")
 
 
 async def test_a_bad_host_keeps_its_form_open(store):
