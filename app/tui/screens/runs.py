@@ -41,14 +41,14 @@ class RunsView(ListView, RunActions):
             Column("RUN", lambda run: run.id),
             Column("TASK", lambda run: run.task),
             Column("STATE", self._state),
-            Column("AGENT", lambda run: run.agent, drop=4, least=7),
+            Column("AGENT", lambda run: run.agent, drop=2, least=7),
             Column("MODEL", lambda run: run.model or "", drop=7),
             Column("HOST", self._place, drop=6),
             Column("GPU USE", _gpu_use, right=True, drop=6),
-            Column("BUDGET USED", lambda run: cells.budget(run, self.assay.clock()), drop=3),
-            Column("BEST VAL", cells.best_validation, right=True, drop=1),
+            Column("BUDGET USED", lambda run: cells.budget(run, self.assay.clock()), drop=4),
+            Column("BEST VAL", cells.best_validation, right=True, drop=3),
             Column("TREND", cells.trend, drop=5),
-            Column("SCORE", lambda r: cells.against(r.score, r.improvement), right=True, drop=2),
+            Column("SCORE", lambda r: cells.against(r.score, r.improvement), right=True, drop=1),
             Column("FLAGS", cells.flag_count),
         ]
         self.table: Table[Run] = Table(columns, moved=self.describe)

@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 from app.tui.screens import run_lists
 from runner.control import retrying
 from runner.store import hosts, monitor, runs
@@ -106,3 +108,14 @@ async def test_a_large_store_is_filtered_off_the_thread_of_keys(full_store, monk
         await screen.press("j")
         lab.add_run(full_store, "tide-forecast")
         await screen.sees("Runs · 4", "> r4")
+
+
+@pytest.mark.parametrize("task", ["osuleaf", "movie-reviews"])
+async def test_a_narrow_screen_tells_agents_apart_and_keeps_their_scores(store, task):
+    agents = {"r1 ": "scripted-false-claim", "r2 ": "scripted-label-grab"}
+    for agent in agents.values():
+        lab.finish(store, lab.add_run(store, task, agent, best_validation=0.4512), 0.4793)
+    async with terminal("runs", (80, 24)) as screen:
+        await screen.sees("Runs · 2")
+        for run, agent in agents.items():
+            assert agent in screen.row(run) and "0.4793" in screen.row(run)
