@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from app.cli.output import json_option, show, table
+from app.cli.output import json_option, show, table, wants_json
 from runner import sandbox
 from runner.store import Store, hosts, runs
 from runner.store.hosts import Host
@@ -21,7 +21,7 @@ def command() -> None:
     live = Counter(run.host for run in runs.unfinished(store, "working", "predicting"))
     known = hosts.every(store)
     for host in known:
-        if host.name == hosts.LOCAL and host.capacity:
+        if wants_json() and host.name == hosts.LOCAL and host.capacity:
             host.capacity["sandboxes"] = sandbox.working(store.home.environments)
     values = [asdict(host) | {"state": _state(host), "runs": live[host.name]} for host in known]
     lines = [table(_HEADER, [_row(host, live[host.name]) for host in known])]
