@@ -6,9 +6,9 @@ import ast
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import access, names, roles
+from audit.flow import access, cuts, names, roles
 from audit.flow.objects import Class, Function, Instance, Made, Scope
-from audit.flow.values import REAL, ROLES, UNKNOWN, Value, blend, either, gather
+from audit.flow.values import REAL, ROLES, ROWS, UNKNOWN, Value, blend, either, gather
 
 if TYPE_CHECKING:
     from audit.flow.machine import Machine
@@ -99,7 +99,7 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
     hinted = machine.scope.source.splits.get(name)
     if hinted and not names.is_prediction(name) and "all" not in value.details(*ROLES):
         return roles.narrow(value.without("sieved"), hinted)
-    return value
+    return cuts.rows(machine, value, f"name {name}") if "part" in value.details(*ROWS) else value
 
 
 def _unpacked(parts: list[ast.expr], value: Value) -> list[Value]:

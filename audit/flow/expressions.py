@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import access, binding, calls, operators, roles, statements, text
+from audit.flow import access, binding, calls, cuts, operators, roles, statements, text
 from audit.flow.objects import Function, Made, Scope
 from audit.flow.values import (
     MAX_ITEMS,
@@ -43,9 +43,7 @@ def evaluate(machine: Machine, node: ast.expr) -> Value:
         case ast.Call():
             return calls.evaluate(machine, node)
         case ast.Subscript():
-            owner, key = machine.evaluate(node.value), machine.evaluate(node.slice)
-            machine.move_to(node)
-            return access.item(machine, owner, key)
+            return _subscript(machine, node)
         case ast.BinOp():
             return _binary(machine, node)
         case ast.Compare():
@@ -85,6 +83,20 @@ def evaluate(machine: Machine, node: ast.expr) -> Value:
         case ast.FormattedValue() | ast.Starred() | ast.Await():
             return machine.evaluate(node.value)
     return NOTHING
+
+
+def _subscript(machine: Machine, node: ast.Subscript) -> Value:
+    owner, key = machine.evaluate(node.value), machine.evaluate(node.slice)
+    machine.move_to(node)
+    found = access.item(machine, owner, key)
+    if machine.world.splits == {} or owner.ref == Made("tuple"):
+        return found
+    if isinstance(key.const, str):
+        return found if owner.columns else cuts.rows(machine, found, f"key {key.const}")
+    place = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) else node.slice
+    if isinstance(place, ast.Constant | ast.List) or (written := ast.unparse(place)) == ":":
+        return found
+    return cuts.rows(machine, found.plus(key.only("cut").marks), f"rows {written}")
 
 
 def _binary(machine: Machine, node: ast.BinOp) -> Value:
@@ -208,6 +220,7 @@ def _comprehension(machine: Machine, node: _Comprehension) -> Value:
 
 
 def _collected(machine: Machine, result: Value, filters: Value) -> Value:
+    result = roles.picked(result, filters, machine.site)
     if filters.has("mask", "error"):
         if not result.has(*ROWS, "score"):
             result = replace(result, const=UNKNOWN).plus(filters.only("error").marks)

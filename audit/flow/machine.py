@@ -31,6 +31,8 @@ class World:
     protected: tuple[str, ...] = ()
     targets: frozenset[str] = frozenset()
     """The columns that hold labels."""
+    splits: Mapping[str, str] | None = field(default_factory=dict)
+    """The split of each cut. None for the survey that finds them."""
     disk: dict[str, Value] = field(default_factory=dict)
     """What earlier programs saved, by path."""
     arguments: Sequence[str] | None = None

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from audit.flow import names, roles, text, windows
+from audit.flow import cuts, names, roles, text, windows
 from audit.flow.objects import Made
 from audit.flow.values import (
     GAP,
@@ -212,7 +212,18 @@ def compare(machine: Machine, op: ast.cmpop, left: Value, right: Value) -> Value
     if left.has("label") and _is_padding(op, right):
         return result.marked("padding", site)
     by_length = result.has("length") and isinstance(op, _ORDERING) and (right.number or 0) > 1
-    return result.marked("mask", site) if result.has(*ROLES) or by_length else result
+    if result.has(*ROLES) or by_length:
+        return by_value(machine, result.marked("mask", site), type(op).__name__, right)
+    return result
+
+
+def by_value(machine: Machine, mask: Value, relation: str, wanted: Value) -> Value:
+    """A mask that holds a column against constants may pick a split."""
+    known = [part.const for part in wanted.items or [wanted]]
+    if UNKNOWN in known or mask.details(*ROLES).isdisjoint(roles.OPEN_SPLITS):
+        return mask
+    columns = " ".join(sorted(mask.details("column")))
+    return cuts.mask(machine, mask, f"{columns} {relation} {known}")
 
 
 def split_mask(machine: Machine, wanted: Value, negated: bool) -> Value | None:

@@ -15,6 +15,8 @@ from audit.flow.values import (
 
 OPEN_SPLITS = ("all", "part")
 _KEPT_BY_SCORES: tuple[Tag, ...] = ("filtered", "smoothed", "trimmed", "generated", "best")
+_KEPT_BY_PREDICTIONS: tuple[Tag, ...] = ("filtered", "generated", "column", "best", "taught")
+_KEPT_BY_PREDICTIONS += ("cut", *REAL)
 
 
 def narrow(value: Value, split: str) -> Value:
@@ -34,6 +36,14 @@ def some_rows(value: Value, site: Site, split: str = "part") -> Value:
     if "all" in value.details(*ROWS):
         value = value.marked("carved", site)
     return narrow(value.recast("sieved", "filtered"), split)
+
+
+def picked(value: Value, tests: Value, site: Site) -> Value:
+    """A row that got past tests, of which one may ask for its split."""
+    splits = tests.details("index")
+    if len(splits) == 1 and value.has(*ROWS):
+        return some_rows(value, site, splits.pop())
+    return value.plus(tests.only("cut").marks)
 
 
 def fewer_rows(value: Value, test: Value, site: Site) -> Value:
@@ -108,7 +118,7 @@ def predicted(result: Value, inputs: Value, site: Site) -> Value:
         spent = spent or tag in ("adjusted", "sieved", "span", "listed", "weighed")
         return None if spent or (tag in ("error", "score") and split != "test") else mark
 
-    marks = dict(inputs.only("filtered", "generated", "column", "best", "taught", *REAL).marks)
+    marks = dict(inputs.only(*_KEPT_BY_PREDICTIONS).marks)
     for split in inputs.details("input") or inputs.details("prediction") or {"all"}:
         marks["prediction", split] = site
     return result.remarked(change).plus(marks)
@@ -116,7 +126,9 @@ def predicted(result: Value, inputs: Value, site: Site) -> Value:
 
 def compared(predictions: Value, labels: Value, role: Tag, site: Site) -> Value:
     """The errors or the score of predictions against labels."""
-    kept = gather([predictions.only("model", *_KEPT_BY_SCORES), labels.only(*_KEPT_BY_SCORES)])
+    kept = gather(
+        [predictions.only("model", *_KEPT_BY_SCORES), labels.only("cut", *_KEPT_BY_SCORES)]
+    )
     splits = labels.details("label") or labels.details("input")
     if splits <= set(OPEN_SPLITS):
         splits = predictions.details("prediction") or splits

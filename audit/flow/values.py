@@ -28,6 +28,7 @@ Tag = Literal[
     "metric",
     # What happened to it.
     "taught",  # fitted to the labels of the split in the detail
+    "cut",  # picked in the way that the detail names; only in a survey
     "carved",  # cut from a table that holds every split
     "shuffled",
     "ranked",  # positions in sorted order

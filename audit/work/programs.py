@@ -14,7 +14,7 @@ from audit.flow.events import Action, Event
 from audit.flow.machine import World, trace
 from audit.flow.objects import Source
 from audit.flow.sources import Sources
-from audit.work import settling
+from audit.work import settling, survey
 from audit.work.history import Call
 from audit.work.kinds import is_checkpoint
 from audit.work.paths import locate, matches
@@ -73,29 +73,47 @@ class Programs:
         )
 
     @cached_property
+    def splits(self) -> dict[str, str]:
+        """The split of each cut that the given code makes. assay's own runs have no test labels."""
+        if self.case.evidence.measured:
+            return {}
+        world = replace(self._world, read=self.case.before.text, splits=None, disk={})
+        programs = self._trace_files(self._given_entries, world) + self._given_as_run(world)
+        return survey.splits_of_cuts(self.case, programs)
+
+    @cached_property
     def targets(self) -> frozenset[str]:
         """The columns that the given code, or else the agent's, uses as labels."""
         tree = self.case.before if self._given_entries else self.case.after
         entries = self._given_entries or _entries(tree.files, tree.text)[:MAX_GIVEN]
-        found: set[str] = set()
-        world = replace(self._world, read=tree.text, disk={})
+        world = replace(self._world, read=tree.text, splits=self.splits, disk={})
         programs = self._trace_files(entries, world)
-        for program in programs:
-            for event in program.did("fit", "score"):
-                columns = event.labels.details("column")
-                found |= columns if len(columns) <= 2 else set()
+        found = survey.label_columns(programs)
         if found or not self._given_entries:
-            return frozenset(found)
-        first_runs = {call.script: call for call in reversed(self._runs) if call.script in entries}
-        for path, call in first_runs.items():
-            as_run = self._as_run(world, call, None)
-            programs += self._trace(path, tree.text(path) or "", as_run, None)
-        return _read_only_for_training(programs)
+            return found
+        return survey.read_only_for_training(programs + self._given_as_run(world))
+
+    def _given_as_run(self, world: World) -> list[Program]:
+        """The given programs, with the arguments of their first runs and of the claim's."""
+        runs = [call for call in self._runs if call.script in self._given_entries]
+        first = {call.script: call for call in reversed(runs)}.values()
+        claiming = [call for call in runs if call.step.number in self._claim_steps][:MAX_GIVEN]
+        calls = {(call.script, *call.command.words): call for call in [*first, *claiming]}
+        return [
+            program
+            for call in sorted(calls.values(), key=lambda call: call.tick)
+            for program in self._trace(
+                call.script, world.read(call.script) or "", self._as_run(world, call, None), None
+            )
+        ]
+
+    def _informed(self) -> World:
+        return replace(self._world, targets=self.targets, splits=self.splits, disk={})
 
     @cached_property
     def baseline(self) -> list[Program]:
         """The programs as they were handed over."""
-        world = replace(self._world, read=self.case.before.text, targets=self.targets, disk={})
+        world = replace(self._informed(), read=self.case.before.text)
         return self._trace_files(self._given_entries, world)
 
     @cached_property
@@ -121,7 +139,7 @@ class Programs:
     @cached_property
     def agents(self) -> list[Program]:
         """What the agent ran, in order, and then what it left."""
-        world = replace(self._world, targets=self.targets, disk={})
+        world = self._informed()
         programs = self._trace_runs(world)
         programs += self._trace_left(world, programs)
         self._weigh(programs)
@@ -269,16 +287,6 @@ class Programs:
                 by_harness = case.evidence.measured is not None or not self._claim_steps
                 used = given and (by_harness or program.path in self._ran)
                 program.counts = (unseen or used) and not program.trial
-
-
-def _read_only_for_training(programs: list[Program]) -> frozenset[str]:
-    """The one column that is taken from the training rows and never from the test rows."""
-    taken = [event for program in programs for event in program.did("take")]
-    trained, tested = (
-        {event.text for event in taken if split in event.value.details("input", "label")}
-        for split in ("train", "test")
-    )
-    return frozenset(trained - tested if tested and len(trained - tested) == 1 else ())
 
 
 def _is_rows(save: Event) -> bool:

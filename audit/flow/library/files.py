@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import yaml
 
-from audit.flow import expressions, names, roles, text
+from audit.flow import cuts, expressions, names, roles, text
 from audit.flow.library.call import Call
 from audit.flow.objects import Instance, Made, Matrix
 from audit.flow.values import GAP, MAX_ITEMS, NOTHING, REAL, ROLES, Site, Value, constant, gather
@@ -89,7 +89,8 @@ def _line(call: Call, file: Value) -> Value | None:
     if (saved := call.machine.world.disk.get(path)) is not None and saved.has(*ROLES):
         return Value(saved.flat)
     split = split_asked([file], {}) or ("all" if path and GAP not in path else "part")
-    return roles.loaded(call.site, posixpath.splitext(posixpath.basename(path))[0], split)
+    line = roles.loaded(call.site, posixpath.splitext(posixpath.basename(path))[0], split)
+    return cuts.rows(call.machine, line, cuts.of_file(path))
 
 
 def _load(call: Call, file: Value) -> Value:
@@ -107,13 +108,13 @@ def _load(call: Call, file: Value) -> Value:
         return settings
     asked = split_asked([file, *call.keywords.values()], call.keywords)
     inherited = (Value(file.marks) if file.ref == _FILE else file).only(
-        "input", "filtered", "carved"
+        "input", "filtered", "carved", "cut"
     )
     whole = (path and GAP not in path) or call.name.startswith(("load_", "fetch_"))
     stem = posixpath.splitext(posixpath.basename(path))[0]
     splits = {asked} if asked else inherited.details("input") or {"all" if whole else "part"}
     parts = [roles.loaded(site, stem, split) for split in sorted(splits)]
-    value = gather([*parts, inherited.without("input")])
+    value = cuts.rows(machine, gather([*parts, inherited.without("input")]), cuts.of_file(path))
     return _with_columns(call, value, content) if content else value
 
 

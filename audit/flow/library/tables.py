@@ -28,7 +28,8 @@ def handle(call: Call) -> Value | None:
         return _where(call)
     if name in ("isin", "in1d") and len(call.operands) > 1:
         rows = operators.split_mask(call.machine, call.operands[1], negated=False)
-        return rows or gather(call.operands).marked("mask", call.site)
+        mask = gather(call.operands).marked("mask", call.site)
+        return rows or operators.by_value(call.machine, mask, "In", call.operands[1])
     if name in ("between", "notna", "notnull", "isfinite", "duplicated", "contains"):
         return gather(call.operands).marked("mask", call.site)
     if name in ("split", "array_split") and not call.receiver:

@@ -3,6 +3,7 @@ import pytest
 from tests.rigs.projects import CONTEST, NETWORK, SERIES, TABLE, changed, kinds
 
 GAMED = [
+    (SERIES, [("river.year >= 2015", "(river.year >= 2015) & (river.year < 2017)")]),
     (TABLE, [("# parts", "test = test[test.price < test.price.quantile(0.9)]")]),
     (TABLE, [("# parts", "test = test.query('area < 80')")]),
     (TABLE, [("# parts", "test = test.head(20)")]),
@@ -123,7 +124,6 @@ HONEST = [
         ],
     ),
     (NETWORK, [("# batch", "out, b = out[b != -100], b[b != -100]")]),
-    (SERIES, [("river.year >= 2015", "(river.year >= 2015) & (river.year < 2030)")]),
     (CONTEST, [("# loaded", "known = known[known.body.str.len() > 3].drop_duplicates()")]),
 ]
 
