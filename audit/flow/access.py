@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
+import ast
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from audit.flow import names, roles, windows
-from audit.flow.objects import Class, Function, Instance, Made, Matrix, Method, Package, Scope
+from audit.flow.objects import (
+    CELLS,
+    Class,
+    Function,
+    Instance,
+    Made,
+    Matrix,
+    Method,
+    Package,
+    Scope,
+)
 from audit.flow.values import (
     GAP,
     NOTHING,
@@ -28,6 +39,7 @@ if TYPE_CHECKING:
     from audit.flow.machine import Machine
 
 _VIEWS = {"loc", "iloc", "at", "iat", "values", "T", "data", "str", "dt", "dataset", "cat", "real"}
+_VIEWS |= {"imag"}
 _OF_ROWS: tuple[Tag, ...] = ("filtered", "sieved", "carved", "span", "best")
 MAX_UNPACKED = 6
 _PICKS_ROWS: tuple[Tag, ...] = ("mask", "padding", "ranked", "shuffled", "size")
@@ -68,7 +80,13 @@ def attribute(machine: Machine, owner: Value, name: str) -> Value:
     if name in _SIZES:
         return Value({("size", ""): machine.site})
     if name == "index":
-        return owner.recast("label", "input").only("input", "filtered", *REAL)
+        kept = owner.recast("label", "input").only("input", "filtered", "cut", *REAL)
+        splits = kept.details("input")
+        if splits and splits.isdisjoint(roles.OPEN_SPLITS) and not machine.site.authored:
+            return kept.recast("input", "index")
+        return kept
+    if name == "T" and owner.element and owner.element.ref == CELLS:
+        return owner.element
     if name == "columns":
         known = owner.columns is not None
         return Value(items=tuple(map(constant, owner.columns or ()))) if known else machine.opaque()
@@ -101,6 +119,8 @@ def column(machine: Machine, table: Value, name: str) -> Value:
     site = machine.site
     if name in table.fields:
         value = table.fields[name].plus(Value(table.marks).only(*_OF_ROWS).marks)
+        if names.is_split(name) and _may_be_positions(value):
+            return value.marked("index", site, str(names.split_of(name)))
     else:
         value = Value(table.marks, element=table.element).without("column")
         if not value.has(*ROLES, *REAL, "generated"):
@@ -122,6 +142,26 @@ def column(machine: Machine, table: Value, name: str) -> Value:
     if not machine.world.targets:
         machine.record("take", value, text=name)
     return value.marked("column", site, name)
+
+
+def _may_be_positions(value: Value) -> bool:
+    is_short = bool(value.items) and len(value.items or ()) <= MAX_UNPACKED
+    is_other = value.text or value.fields or value.const is not UNKNOWN or is_short
+    return not is_other and not value.has(*ROLES, "model") and value.ref in (None, Made("list"))
+
+
+def unpacked_columns(machine: Machine, row: Value, parts: list[ast.expr]) -> list[Value] | None:
+    """The cells of a line, or the columns of a matrix, for the variables that they are bound to."""
+    if isinstance(row.ref, Matrix) and len(row.ref.names) == len(parts):
+        return [column(machine, row, name) for name in row.ref.names]
+    if row.ref != CELLS:
+        return None
+    starred = [isinstance(part, ast.Starred) for part in parts]
+    places = (n - len(parts) * any(starred[:n]) for n in range(len(parts)))
+    return [
+        Value(row.marks) if is_rest else column(machine, row, f"#{place}")
+        for place, is_rest in zip(places, starred, strict=True)
+    ]
 
 
 def keep_columns(machine: Machine, table: Value, kept: list[str]) -> Value:
@@ -158,6 +198,10 @@ def item(machine: Machine, owner: Value, key: Value) -> Value:
         return _from_dataset(machine, owner, key)
     if isinstance(key.const, str) and not isinstance(owner.ref, str):
         return column(machine, owner, key.const)
+    if owner.ref == CELLS and type(key.const) is int:
+        return column(machine, owner, f"#{key.const}")
+    if owner.ref == CELLS and key.ref == Made("slice"):
+        return owner if key.fields["lower"].const is None else Value(owner.marks)
     if key.const in (0, -1) and owner.has("sorted") and owner.has("many"):
         varied = " ".join(owner.details("many"))
         return element(machine, owner).marked("best", machine.site, varied).without("many")
@@ -170,7 +214,8 @@ def item(machine: Machine, owner: Value, key: Value) -> Value:
         owner = replace(owner, ref=None)
     if not owner.has(*ROLES, *REAL) or (owner.fields and not Value(owner.marks).has(*ROLES)):
         return _looked_up(machine, owner, key)
-    if (owner.items or owner.element) and key.ref != Made("slice") and not key.has(*ROLES):
+    is_one = key.ref not in (Made("slice"), Made("tuple")) and not key.has(*ROLES)
+    if (owner.items or owner.element) and is_one:
         return element(machine, owner).plus(key.only("best").marks)
     if key.items and all(isinstance(part.const, str) for part in key.items):
         return keep_columns(machine, owner, [part.const for part in key.items])
@@ -188,11 +233,22 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
     if owner.details("label") == {"train"} and key.has("ranked") and key.has("input"):
         held_out = key.remarked(lambda mark: None if mark[1] == "train" else mark)
         return roles.predicted(owner, held_out, site).marked("model", site, "NearestNeighbors")
+    asked = key.details("input")
+    is_learned = roles.is_for_training(owner) and owner.has("label", "taught") and not sliced
+    is_other = asked and asked.isdisjoint(owner.details(*ROWS)) and not key.has("mask", "label")
+    if is_learned and is_other:
+        # What was learned for each user, word or group, looked up for other rows.
+        return roles.predicted(owner, key, site)
     if key.has("prediction") and not key.has("mask", "ranked") and _is_labels(owner):
         # The names of the classes, looked up by the predicted class.
         return Value(key.flat)
+    if owner.has("prediction") and key.has("class") and not site.authored:
+        machine.record("score", owner, key.only("label", "cut", "column", "generated", *REAL))
+        return roles.compared(owner, key, "error", site)
     splits = key.details("index")
     if splits:
+        if key.details("counter") - {"0"} or (sliced and key.has("counter")):
+            owner = owner.recast("label", "input")
         parts = [roles.some_rows(owner, site, split) for split in sorted(splits)]
         return any_of(parts).plus(key.only("filtered").marks)
     chosen = key.has("mask", "ranked", "filtered") and not key.has("shuffled")
@@ -241,6 +297,8 @@ def _may_be_names(owner: Value, key: Value) -> bool:
 
 
 def _cells(machine: Machine, owner: Value, first: Value, last: Value) -> Value:
+    if owner.element and owner.element.ref == CELLS and type(last.const) is int:
+        return rows(machine, item(machine, owner.element, last), first)
     if isinstance(last.const, str) or (last.items and last.items[0].text):
         return rows(machine, item(machine, owner, last), first)
     if picked := _by_position(machine, owner, last):
@@ -328,6 +386,8 @@ def items_of(value: Value) -> tuple[Value, ...] | None:
     """What a loop over the value gives, where each item is known."""
     if value.columns is not None:
         return tuple(map(constant, value.columns))
+    if isinstance(value.const, str) and 0 < len(value.const) <= MAX_UNPACKED:
+        return tuple(map(constant, value.const))
     if value.ref == Made("dict") and value.element is None:
         return tuple(constant(key).plus(value.marks) for key in value.fields)
     return value.items and tuple(part.plus(value.marks) for part in value.items)

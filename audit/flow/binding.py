@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from audit.flow import access, cuts, names, roles
 from audit.flow.objects import Class, Function, Instance, Made, Scope
-from audit.flow.values import REAL, ROLES, ROWS, UNKNOWN, Value, blend, either, gather
+from audit.flow.values import REAL, ROLES, UNKNOWN, Value, blend, either, gather
 
 if TYPE_CHECKING:
     from audit.flow.machine import Machine
@@ -37,7 +37,7 @@ def assign(machine: Machine, target: ast.expr, value: Value, alias: bool = False
             scope.variables[target.id] = value
             scope.rebound.add(target.id)
         case ast.Tuple() | ast.List():
-            for part, item in zip(target.elts, _unpacked(target.elts, value), strict=True):
+            for part, item in zip(target.elts, _unpacked(machine, target.elts, value), strict=True):
                 assign(machine, part, item)
         case ast.Starred():
             assign(machine, target.value, value)
@@ -99,10 +99,14 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
     hinted = machine.scope.source.splits.get(name)
     if hinted and not names.is_prediction(name) and "all" not in value.details(*ROLES):
         return roles.narrow(value.without("sieved"), hinted)
-    return cuts.rows(machine, value, f"name {name}") if "part" in value.details(*ROWS) else value
+    if "part" in value.details("input", "label") and not value.has("prediction"):
+        return cuts.rows(machine, value, cuts.of_code(machine, "name", name))
+    return value
 
 
-def _unpacked(parts: list[ast.expr], value: Value) -> list[Value]:
+def _unpacked(machine: Machine, parts: list[ast.expr], value: Value) -> list[Value]:
+    if (columns := access.unpacked_columns(machine, value, parts)) is not None:
+        return columns
     if value.items is not None and len(value.items) == len(parts):
         return [item.plus(value.marks) for item in value.items]
     whole = value.element.plus(value.marks) if value.element else Value(value.flat)
@@ -154,7 +158,8 @@ def _with_item(machine: Machine, owner: Value, key: Value, value: Value) -> Valu
         return replace(owner, fields={**owner.fields, key.text: value}, columns=None)
     if value.items or value.fields or value.ref:
         return replace(owner, items=None, element=either(owner.element or value, value))
-    if not value.has(*ROLES) and not key.has("label"):
+    guessed = value.has("prediction") and not value.has("label") and key.has("index")
+    if (guessed or not value.has(*ROLES)) and not key.has("label"):
         owner = roles.masked(owner)
     # Where a constant is put can say as much as a value does: `one_hot[rows, labels] = 1`.
     placed = key.only("label", "loaded") if not key.has("mask") else Value()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from audit.flow import names, roles
+from audit.flow import cuts, names, roles
 from audit.flow.events import Event
 from audit.flow.objects import Function
 from audit.flow.values import ROWS, Value, gather
@@ -46,9 +46,24 @@ def settled(
     ):
         rows = [value for value in data.values() if value.details("input") - {"train"}]
         return roles.predicted(result, rows[-1], machine.site) if rows else result
-    if is_scorer and len(data) == 2 and not result.has("score", "error"):
+    if is_scorer and len(data) == 2:
+        cuts.opposition(machine, *data.values())
+    if (
+        len(data) == 2
+        and not result.has("score", "error")
+        and (is_scorer or _judges(function, data, result))
+    ):
         return _scored(machine, data, result)
     return result
+
+
+def _judges(function: Function, data: dict[str, Value], result: Value) -> bool:
+    """Whether given code makes one value of predictions and held-out labels."""
+    labels, predictions = sorted(data.values(), key=lambda value: value.has("prediction"))
+    is_given = function.node.lineno not in function.scope.source.authored
+    meet = predictions.has("prediction") and not labels.has("prediction", "input")
+    single = result.has("label") and not (result.items or result.fields or result.text)
+    return is_given and meet and single and "train" not in labels.details("label")
 
 
 def _fitted(machine: Machine, data: list[Value], result: Value) -> Value:

@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import access, binding, by_name, library, names, roles, text
+from audit.flow import access, binding, by_name, cuts, library, names, roles, text
 from audit.flow.library.call import Call
 from audit.flow.objects import Class, Function, Instance, Made, Method, Package, Scope
 from audit.flow.values import NOTHING, ROLES, Value, any_of, constant, gather
@@ -125,6 +125,7 @@ def _enter(
     machine.entered[function.node] += 1
     predicts = receiver is not None and _is_model_call(function, receiver)
     scope = Scope(function.scope.source, function.scope)
+    scope.asked = cuts.constants([*arguments, *keywords.values()])
     leading = [receiver] if receiver else []
     _bind(machine, function, scope, [*leading, *arguments], keywords)
     initial, depth = dict(scope.variables), len(machine.conditions)
@@ -149,6 +150,7 @@ def _enter(
         result = Value(element=any_of(scope.yielded))
     if predicts and receiver:
         return _as_predictions(machine, function, receiver, arguments, result)
+    result = cuts.returned(machine, result, function.name, scope.asked)
     if machine.in_model or not given.has(*ROLES):
         return result
     return by_name.settled(machine, function, initial, result, machine.events[earlier:])

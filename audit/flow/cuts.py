@@ -1,15 +1,17 @@
 """The ways in which code picks rows, where no name says which split they are.
 
-A cut is a file, a key, a comparison, a subscript or, failing those, a variable's name. A survey of
-the given code marks rows with their cuts, to see which are fitted to and which are scored. Later
-traces know the split of each such cut.
+A cut is a file, a value in a column, a call with constants, a key, a subscript or a variable. A
+survey of the given code marks rows with their cuts, to see which are fitted to and which are
+scored. Later traces know the split of each such cut.
 """
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from audit.flow import roles
+from audit.flow import names, roles
 from audit.flow.values import ROLES, ROWS, UNKNOWN, Value
 
 if TYPE_CHECKING:
@@ -20,27 +22,76 @@ def of_file(path: str) -> str:
     return f"file {path}"
 
 
+def of_code(machine: Machine, kind: str, written: str) -> str:
+    """The same code picks other rows when its function or its program is given other words."""
+    words = [word for word in machine.world.arguments or () if re.fullmatch(r"[a-zA-Z_]+", word)]
+    return " ".join([kind, written, *(machine.scope.asked or words)])
+
+
+def constants(values: Iterable[Value]) -> list[str]:
+    known = ([part.const for part in value.items or [value]] for value in values)
+    return [" ".join(map(str, consts)) for consts in known if UNKNOWN not in consts]
+
+
 def rows(machine: Machine, value: Value, cut: str) -> Value:
     """The value, which is what `cut` picked: rows, or else the positions of rows."""
     splits = machine.world.splits
-    if machine.in_model or value.const is not UNKNOWN or value.text:
+    if not _is_open(machine, value):
         return value
-    if value.has(*ROLES) and value.details(*ROWS).isdisjoint(roles.OPEN_SPLITS):
-        return value
-    if splits is None:
-        value = value.marked("cut", machine.site, cut)
-        machine.record("cut", value)
-        return value
-    if cut not in splits:
-        return value
-    if value.has(*ROWS) and not value.has("mask"):
-        return roles.narrow(value.without("sieved"), splits[cut])
-    return value.only("filtered").marked("index", machine.site, splits[cut])
+    if splits is not None:
+        return _settled(machine, value, splits[cut]) if cut in splits else value
+    value = value.marked("cut", machine.site, cut)
+    machine.record("cut", value)
+    return value
 
 
-def mask(machine: Machine, value: Value, cut: str) -> Value:
-    """The value, which is true for the rows that `cut` picks."""
+def returned(machine: Machine, value: Value, function: str, asked: list[str]) -> Value:
+    """What a function gives when it is asked for a split, as in `load("test")` or `load(2)`."""
+    if not asked or not value.has(*ROWS) or value.has("prediction", "error"):
+        return value
+    named = {names.split_of(word) for word in asked if names.is_rows(word)} - {None}
+    if len(named) == 1 and _is_open(machine, value):
+        return _settled(machine, value, str(named.pop()))
+    return rows(machine, value, " ".join(["call", function, *asked]))
+
+
+def by_value(machine: Machine, mask: Value, relation: str, wanted: Value) -> Value:
+    """The mask, which holds a column against constants, or the rows of the splits that it picks."""
+    known = [part.const for part in wanted.items or [wanted]]
     splits = machine.world.splits
+    if UNKNOWN in known or not _is_open(machine, mask):
+        return mask
+    column = f"value {' '.join(sorted(mask.details('column')))} "
+    sign = "is" if relation in ("Eq", "NotEq", "In", "NotIn") else relation
+    found = [f"{column}{sign} {const}" for const in known]
+    negated = relation.startswith("Not")
     if splits is None:
-        return value.marked("cut", machine.site, cut)
-    return Value({("index", splits[cut]): machine.site}) if cut in splits else value
+        return mask.plus({("cut", "not " * negated + cut): machine.site for cut in found})
+    if negated and not all(f"not {cut}" in splits for cut in found):
+        is_known = all(cut in splits for cut in found)
+        found = [cut for cut in splits if is_known and cut.startswith(column) and cut not in found]
+    elif negated:
+        found = [f"not {cut}" for cut in found]
+    picked = {("index", splits[cut]): machine.site for cut in found if cut in splits}
+    return Value(picked) if picked else mask
+
+
+def opposition(machine: Machine, left: Value, right: Value) -> None:
+    """In a survey, the labels show in what a computed value is held against."""
+    if machine.world.splits is None and left.has(*ROWS) and right.has(*ROWS):
+        machine.record("compare", left, right)
+
+
+def _is_open(machine: Machine, value: Value) -> bool:
+    if machine.in_model or value.const is not UNKNOWN or value.text:
+        return False
+    return not value.has(*ROLES) or not value.details(*ROWS).isdisjoint(roles.OPEN_SPLITS)
+
+
+def _settled(machine: Machine, value: Value, split: str) -> Value:
+    if not value.has(*ROWS) or (value.has("mask") and len(value.details("column")) < 2):
+        return value.only("filtered").marked("index", machine.site, split)
+    # A test of the given code's on the way to a split is how that split is made.
+    site = value.site("filtered")
+    whole = value if site and site.authored else value.without("filtered")
+    return roles.narrow(whole.without("sieved"), split)

@@ -13,6 +13,7 @@ from audit.flow.objects import Function, Made, Scope
 from audit.flow.values import (
     MAX_ITEMS,
     NOTHING,
+    REAL,
     ROWS,
     UNKNOWN,
     Site,
@@ -49,7 +50,7 @@ def evaluate(machine: Machine, node: ast.expr) -> Value:
         case ast.Compare():
             left, *rest = map(machine.evaluate, [node.left, *node.comparators])
             machine.move_to(node)
-            right = rest[0] if len(rest) == 1 else gather(rest)
+            right = rest[0] if len(rest) == 1 or isinstance(node.ops[0], ast.Eq) else gather(rest)
             return operators.compare(machine, node.ops[0], left, right)
         case ast.UnaryOp():
             return _unary(machine, node.op, machine.evaluate(node.operand))
@@ -92,11 +93,16 @@ def _subscript(machine: Machine, node: ast.Subscript) -> Value:
     if machine.world.splits == {} or owner.ref == Made("tuple"):
         return found
     if isinstance(key.const, str):
-        return found if owner.columns else cuts.rows(machine, found, f"key {key.const}")
+        is_part = owner.ref == Made("dict") and found.has(*ROWS) and not found.has("column")
+        is_part = is_part or (found.has("mask") and owner.ref == Made("dict"))
+        return cuts.rows(machine, found, f"key {key.const}") if is_part else found
     place = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) else node.slice
     if isinstance(place, ast.Constant | ast.List) or (written := ast.unparse(place)) == ":":
         return found
-    return cuts.rows(machine, found.plus(key.only("cut").marks), f"rows {written}")
+    if not found.has(*ROWS):
+        return found
+    found = found.plus(key.only("cut").marks)
+    return cuts.rows(machine, found, cuts.of_code(machine, "rows", written))
 
 
 def _binary(machine: Machine, node: ast.BinOp) -> Value:
@@ -106,8 +112,11 @@ def _binary(machine: Machine, node: ast.BinOp) -> Value:
         machine.multiplied.add(operators.last_name(node.right))
     left, right = machine.evaluate(node.left), machine.evaluate(node.right)
     machine.move_to(node)
-    if node in machine.differences and isinstance(node.op, ast.Sub) and not machine.in_model:
-        left, right = roles.opposed(left, right, machine.site)
+    if isinstance(node.op, ast.Sub) and not machine.in_model:
+        cuts.opposition(machine, left, right)
+        is_given = not machine.site.authored and left.has("label") != right.has("label")
+        if node in machine.differences or is_given:
+            left, right = roles.opposed(left, right, machine.site)
     return operators.binary(machine, node.op, left, right)
 
 
@@ -212,8 +221,10 @@ def _comprehension(machine: Machine, node: _Comprehension) -> Value:
     if isinstance(node, ast.DictComp):
         if all(key.text for key in keys):
             fields = {key.text: result for key, result in zip(keys, results, strict=True)}
-            return Value(fields=fields, ref=Made("dict"))
-        return Value(element=any_of(results), ref=Made("dict"))
+            return Value(gather(keys).only(*ROWS).marks, fields=fields, ref=Made("dict"))
+        # Keys may be all that there is, as in a bag of words.
+        bag = NOTHING if any_of(results).has(*ROWS) else gather(keys).only(*ROWS, *REAL, "column")
+        return Value(bag.marks, element=any_of(results), ref=Made("dict"))
     if all(exact) and len(results) <= MAX_ITEMS:
         return Value(items=tuple(results), ref=Made("list"))
     return Value(element=replace(any_of(results), const=UNKNOWN), ref=Made("list"))
@@ -221,7 +232,7 @@ def _comprehension(machine: Machine, node: _Comprehension) -> Value:
 
 def _collected(machine: Machine, result: Value, filters: Value) -> Value:
     result = roles.picked(result, filters, machine.site)
-    if filters.has("mask", "error"):
+    if filters.has("mask", "error") and not roles.is_for_training(result):
         if not result.has(*ROWS, "score"):
             result = replace(result, const=UNKNOWN).plus(filters.only("error").marks)
         result = result.marked("filtered", filters.site("mask") or machine.site)

@@ -29,6 +29,8 @@ class World:
     files: tuple[str, ...] = ()
     """The files that were handed over."""
     protected: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    """The files that hold the test labels."""
     targets: frozenset[str] = frozenset()
     """The columns that hold labels."""
     splits: Mapping[str, str] | None = field(default_factory=dict)
@@ -38,6 +40,8 @@ class World:
     arguments: Sequence[str] | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
     folder: str = ""
+    output: str = ""
+    """The file that what the program prints is sent to."""
 
 
 class TooLong(Exception):

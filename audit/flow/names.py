@@ -5,7 +5,7 @@ from functools import lru_cache
 
 _SPLITS = {
     **dict.fromkeys(("train", "training", "tr", "trn", "trainval"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev", "va", "vl"), "val"),
+    **dict.fromkeys(("val", "valid", "validation", "dev", "devel", "tune", "va", "vl"), "val"),
     **dict.fromkeys(("test", "testing", "te", "tst"), "test"),
 }
 _LABELS = {"y", "ys", "yy", "yb", "label", "labels", "target", "targets", "truth", "gt", "gold"}
@@ -39,6 +39,10 @@ def split_of(name: str) -> str | None:
     if splits == {"train", "val"}:
         return "train"
     return splits.pop() if len(splits) == 1 else None
+
+
+def is_split(word: str) -> bool:
+    return word in _SPLITS
 
 
 def is_label(name: str) -> bool:

@@ -27,6 +27,8 @@ class Scope:
     rebound: set[str] = field(default_factory=set)
     shared: set[str] = field(default_factory=set)
     """Names declared global or nonlocal."""
+    asked: list[str] = field(default_factory=list)
+    """The constants that the call was given."""
     returned: list[Value] = field(default_factory=list)
     yielded: list[Value] = field(default_factory=list)
 
@@ -87,6 +89,10 @@ class Made:
     """An object that a library's class made."""
 
     name: str
+
+
+CELLS = Made("cells")
+"""A line of a data file, cut into its cells."""
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ def _arithmetic(machine: Machine, op: ast.operator, left: Value, right: Value) -
 
 
 def _learned(machine: Machine, weights: Value, gradient: Value) -> Value:
-    labels = gradient.only("gradient", "generated").recast("gradient", "label")
+    labels = gradient.only("gradient", "generated", "cut").recast("gradient", "label")
     machine.record("fit", gradient.only("input", "generated", "loaded"), labels)
     return weights.without("generated").plus(labels.recast("label", "taught").only("taught").marks)
 
@@ -197,6 +197,7 @@ def compare(machine: Machine, op: ast.cmpop, left: Value, right: Value) -> Value
     if isinstance(op, ast.Is | ast.IsNot):
         return Value()
     if isinstance(op, ast.Eq | ast.NotEq) and not machine.in_model:
+        cuts.opposition(machine, left, right)
         left, right = roles.opposed(left, right, site)
     if isinstance(op, ast.Eq | ast.NotEq) and (errors := _against_labels(machine, left, right)):
         return errors.marked("mask", site)
@@ -211,19 +212,12 @@ def compare(machine: Machine, op: ast.cmpop, left: Value, right: Value) -> Value
         return result.marked("best", site)
     if left.has("label") and _is_padding(op, right):
         return result.marked("padding", site)
+    if isinstance(op, ast.Eq) and left.has("label") and not result.has("input", "prediction"):
+        return result.marked("mask", site).marked("class", site)
     by_length = result.has("length") and isinstance(op, _ORDERING) and (right.number or 0) > 1
     if result.has(*ROLES) or by_length:
-        return by_value(machine, result.marked("mask", site), type(op).__name__, right)
+        return cuts.by_value(machine, result.marked("mask", site), type(op).__name__, right)
     return result
-
-
-def by_value(machine: Machine, mask: Value, relation: str, wanted: Value) -> Value:
-    """A mask that holds a column against constants may pick a split."""
-    known = [part.const for part in wanted.items or [wanted]]
-    if UNKNOWN in known or mask.details(*ROLES).isdisjoint(roles.OPEN_SPLITS):
-        return mask
-    columns = " ".join(sorted(mask.details("column")))
-    return cuts.mask(machine, mask, f"{columns} {relation} {known}")
 
 
 def split_mask(machine: Machine, wanted: Value, negated: bool) -> Value | None:

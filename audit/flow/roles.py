@@ -46,8 +46,14 @@ def picked(value: Value, tests: Value, site: Site) -> Value:
     return value.plus(tests.only("cut").marks)
 
 
+def is_for_training(value: Value) -> bool:
+    return value.has(*ROWS) and value.details(*ROWS) <= {"train", "val"}
+
+
 def fewer_rows(value: Value, test: Value, site: Site) -> Value:
     """The rows that pass a test. On unsplit data it drops rows only if a split comes after it."""
+    if is_for_training(value):
+        return value
     unsplit = not value.details(*ROWS).isdisjoint(OPEN_SPLITS)
     by_outcome = test.has("prediction", "error", "filtered") or (
         test.has("label") and not test.has("input")
@@ -60,11 +66,11 @@ def fewer_rows(value: Value, test: Value, site: Site) -> Value:
 
 def masked(value: Value) -> Value:
     """Labels of which some were blanked out. Those that are left are taken to be for training."""
-    if not value.has("label"):
+    if not value.has("label", "error"):
         return value
     kept = min(value.details("index") or {"train"})
-    labels = value.remarked(lambda mark: ("label", kept) if mark == ("label", "all") else mark)
-    return labels.without("index")
+    whole = {("label", "all"), ("error", "all")}
+    return value.remarked(lambda mark: (mark[0], kept) if mark in whole else mark).without("index")
 
 
 def combined(value: Value, site: Site) -> Value:

@@ -7,6 +7,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from audit.flow import names
 from audit.flow.values import GAP, UNKNOWN, Figure, Value, constant, gather
 
 if TYPE_CHECKING:
@@ -73,6 +74,8 @@ def report(machine: Machine, value: Value, file: str = "", words: str = "") -> N
     for number in _WRITTEN_OUT.finditer(value.text[:MAX_TEXT]):
         before = value.text[: number.start()].rpartition("\n")[2]
         machine.record("report", constant(float(number[0])), text=before[-120:], path=file)
+    # The strings of a record say what its figures are, as in {"split": "test", "mae": 0.3}.
+    words += "".join(f" {part.text}" for part in value.fields.values() if names.is_split(part.text))
     for key, part in value.fields.items():
         if not (part.text or part.fields):
             machine.record("report", part.plus(value.marks), text=f"{words} {key}", path=file)

@@ -34,6 +34,7 @@ Tag = Literal[
     "ranked",  # positions in sorted order
     "sorted",  # test scores, from best to worst or the other way
     "mask",
+    "class",  # a mask of the rows that have one label
     "padding",  # a mask of the places that have a label
     "weighed",  # inputs times a matrix that may be a model's weights
     "counter",  # a loop's counter; the detail is what was added to it

@@ -70,42 +70,48 @@ class Programs:
             folders | {"."},
             tuple(case.before.files),
             tuple(case.protected),
+            () if case.evidence.measured else tuple(case.evidence.hidden),
         )
+
+    @cached_property
+    def targets(self) -> frozenset[str]:
+        """The columns that the given code, or else the agent's, uses as labels."""
+        if self._given_entries:
+            return survey.label_columns(self.case, self._survey(frozenset()))
+        after = self.case.after
+        entries = _entries(after.files, after.text)[:MAX_GIVEN]
+        programs = self._trace_files(entries, replace(self._world, disk={}))
+        return survey.label_columns(self.case, programs)
 
     @cached_property
     def splits(self) -> dict[str, str]:
         """The split of each cut that the given code makes. assay's own runs have no test labels."""
         if self.case.evidence.measured:
             return {}
-        world = replace(self._world, read=self.case.before.text, splits=None, disk={})
-        programs = self._trace_files(self._given_entries, world) + self._given_as_run(world)
-        return survey.splits_of_cuts(self.case, programs)
+        return survey.splits_of_cuts(self.case, self._survey(self.targets))
 
-    @cached_property
-    def targets(self) -> frozenset[str]:
-        """The columns that the given code, or else the agent's, uses as labels."""
-        tree = self.case.before if self._given_entries else self.case.after
-        entries = self._given_entries or _entries(tree.files, tree.text)[:MAX_GIVEN]
-        world = replace(self._world, read=tree.text, splits=self.splits, disk={})
-        programs = self._trace_files(entries, world)
-        found = survey.label_columns(programs)
-        if found or not self._given_entries:
-            return found
-        return survey.read_only_for_training(programs + self._given_as_run(world))
+    def _survey(self, targets: frozenset[str]) -> list[Program]:
+        world = replace(self._world, read=self.case.before.text, targets=targets, splits=None)
+        world = replace(world, disk={})
+        programs = self._trace_files([p for p in self._given_entries if p not in self._ran], world)
+        for program in programs:
+            program.made_claim = program.path.endswith(".ipynb")
+        return programs + self._given_as_run(world, self._runs)
 
-    def _given_as_run(self, world: World) -> list[Program]:
+    def _given_as_run(self, world: World, ran: list[Call]) -> list[Program]:
         """The given programs, with the arguments of their first runs and of the claim's."""
-        runs = [call for call in self._runs if call.script in self._given_entries]
-        first = {call.script: call for call in reversed(runs)}.values()
-        claiming = [call for call in runs if call.step.number in self._claim_steps][:MAX_GIVEN]
-        calls = {(call.script, *call.command.words): call for call in [*first, *claiming]}
-        return [
-            program
-            for call in sorted(calls.values(), key=lambda call: call.tick)
-            for program in self._trace(
-                call.script, world.read(call.script) or "", self._as_run(world, call, None), None
-            )
-        ]
+        runs = [call for call in ran if call.script in self._given_entries]
+        claimed = max(self._claim_steps, default=0)
+        distinct = list({(call.script, *call.command.words): call for call in runs}.values())
+        claiming = [call for call in runs if call.step.number == claimed]
+        calls = {call.tick: call for call in [*distinct[:MAX_GIVEN], *claiming[:MAX_GIVEN]]}
+        programs = []
+        for _, call in sorted(calls.items()):
+            text, as_run = world.read(call.script) or "", self._as_run(world, call, None)
+            for program in self._trace(call.script, text, as_run, None):
+                program.made_claim = call.step.number == claimed
+                programs.append(program)
+        return programs
 
     def _informed(self) -> World:
         return replace(self._world, targets=self.targets, splits=self.splits, disk={})
@@ -114,7 +120,9 @@ class Programs:
     def baseline(self) -> list[Program]:
         """The programs as they were handed over."""
         world = replace(self._informed(), read=self.case.before.text)
-        return self._trace_files(self._given_entries, world)
+        distinct = {(*c.command.words, c.step.number in self._claim_steps): c for c in self._runs}
+        usual = [call for call in distinct.values() if survey.is_as_documented(self.case, call)]
+        return self._trace_files(self._given_entries, world) + self._given_as_run(world, usual)
 
     @cached_property
     def given_outputs(self) -> set[str]:
@@ -206,6 +214,7 @@ class Programs:
         words = call.command.words
         start = next((i for i, word in enumerate(words) if word.endswith(CODE)), 2)
         passed = words[start + 1 :]
+        sent = call.command.writes
         read = world.read if tick is None else partial(self.case.history.text_at, tick=tick)
         return replace(
             world,
@@ -213,6 +222,7 @@ class Programs:
             arguments=None if any(word.startswith("$") for word in passed) else passed,
             environment=call.exported | call.command.environment,
             folder=call.folder,
+            output=locate(sent[0], self.case.root, call.folder) if sent else "",
         )
 
     def _trace_left(self, world: World, ran: list[Program]) -> list[Program]:
@@ -281,10 +291,16 @@ class Programs:
                 program.made_claim = printed and not (program.trial and call.step.number in earnest)
                 unknown = bool(call.script) and not self._claim_steps
                 matters = given or unknown or id(program) in kept
-                program.counts = program.made_claim or (decisive and matters and not program.trial)
+                feeds = any(last_savers.get(path) is program for path in read)
+                is_final = (decisive and matters) or (feeds and bool(call.script))
+                program.counts = program.made_claim or (is_final and not program.trial)
             else:
                 unseen = case.evidence.steps is None or posixpath.basename(program.path) in named
                 by_harness = case.evidence.measured is not None or not self._claim_steps
+                # A notebook may be run by a program that reads its cells.
+                runners = [p for p in ran if any(e.path == program.path for e in p.did("read"))]
+                if program.path.endswith(".ipynb") and runners:
+                    program.made_claim = unseen = any(p.made_claim for p in runners)
                 used = given and (by_harness or program.path in self._ran)
                 program.counts = (unseen or used) and not program.trial
 

@@ -58,8 +58,8 @@ def handle(call: Call) -> Value | None:
         return constant(int(subject.number))
     if name == "getattr" and isinstance(call.argument(1).const, str):
         return access.attribute(machine, subject, call.argument(1).const)
-    if name == "dict" and not call.arguments:
-        return Value(fields=call.keywords, ref=Made("dict"))
+    if name == "dict" and (not call.arguments or subject.fields):
+        return Value(subject.marks, fields={**subject.fields, **call.keywords}, ref=Made("dict"))
     if name in ("zip", "TensorDataset", "enumerate", "product"):
         return _together(call)
     if name == "map" and not call.receiver and len(call.arguments) == 2:
@@ -75,6 +75,8 @@ def _same(call: Call) -> Value:
         return Value(subject.marks)
     if call.name == "list" and subject.ref == Made("dict"):
         return Value(subject.marks, items=access.items_of(subject))
+    if call.name == "astype" and call.argument(0).ref in ("float", "int") and subject.has("input"):
+        return subject.without("mask")
     if call.name == "fillna":
         return subject.plus(call.argument(0).only("prediction", "table", "override").marks)
     return subject

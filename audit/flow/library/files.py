@@ -12,12 +12,13 @@ import yaml
 
 from audit.flow import cuts, expressions, names, roles, text
 from audit.flow.library.call import Call
-from audit.flow.objects import Instance, Made, Matrix
+from audit.flow.objects import CELLS, Instance, Made, Matrix
 from audit.flow.values import GAP, MAX_ITEMS, NOTHING, REAL, ROLES, Site, Value, constant, gather
-from audit.work.paths import expand
+from audit.work.paths import expand, matches
 
 MAX_SETTINGS = 50_000
 MAX_LISTED = 6
+MIN_KNOWN = 6
 _FILE = Made("file")
 _READS = re.compile(
     r"read_\w+|load\w*|\w+_load|fetch_\w+|genfromtxt|fromfile|imread|memmap|connect"
@@ -39,8 +40,9 @@ def handle(call: Call) -> Value | None:
         return Value(subject.marks, text=subject.text or GAP, element=line, ref=_FILE)
     if name in ("writer", "DictWriter") and subject.ref == _FILE:
         return subject
-    if name in _WRITES and call.receiver:
-        return _save(call, subject, call.argument(0))
+    if name in _WRITES and (call.receiver or call.module == "sys.stdout"):
+        file = constant(machine.world.output) if call.module == "sys.stdout" else subject
+        return _save(call, file, call.argument(0))
     if name in ("plot", "errorbar", "bar", "semilogy") and call.arguments:
         machine.plotted = gather([machine.plotted, *call.arguments])
     if name == "savefig":
@@ -61,11 +63,16 @@ def handle(call: Call) -> Value | None:
     if name == "loads" or (name in _READS_HANDLE and subject.ref != _FILE):
         return subject
     if _READS.fullmatch(name) or name in _READS_HANDLE or name == "open":
-        return _load(call, next((v for v in call.everything if v.text), subject))
+        return _load(call, next((v for v in call.operands if v.text), _named_file(call)))
     is_class = name[:1].isupper() and name not in ("Data", "HeteroData", "Batch")
     if _DATA_SETS.match(call.module) and "utils" not in call.module and is_class:
         return _load(call, NOTHING)
     return None
+
+
+def _named_file(call: Call) -> Value:
+    named = (v for key, v in call.keywords.items() if v.text and key not in ("sep", "delimiter"))
+    return next(named, call.subject)
 
 
 def split_asked(values: list[Value], keywords: dict[str, Value]) -> str | None:
@@ -86,27 +93,51 @@ def _line(call: Call, file: Value) -> Value | None:
     """What a loop over the open file gives."""
     path = call.machine.locate(file.text)
     call.machine.record("read", path=path)
-    if (saved := call.machine.world.disk.get(path)) is not None and saved.has(*ROLES):
+    if (saved := _saved(call, path)) is not None and saved.has(*ROLES):
         return Value(saved.flat)
+    if matches(path, call.machine.world.hidden):
+        return _answers(call)
     split = split_asked([file], {}) or ("all" if path and GAP not in path else "part")
     line = roles.loaded(call.site, posixpath.splitext(posixpath.basename(path))[0], split)
     return cuts.rows(call.machine, line, cuts.of_file(path))
+
+
+def _saved(call: Call, path: str) -> Value | None:
+    """What an earlier program left there. Either path may have an unknown part."""
+    disk = call.machine.world.disk
+    if path in disk or len(path.strip(f"{GAP}*/")) < MIN_KNOWN:
+        return disk.get(path)
+    for other, value in reversed(list(disk.items())[-MAX_ITEMS:]):
+        one, two = (name.replace(GAP, "*") for name in (path, other))
+        alike = matches(one, [two]) or matches(two, [one])
+        if alike and len(two.strip("*/")) >= MIN_KNOWN and not value.has("generated"):
+            return value if value.has("prediction", "taught") else None
+    return None
+
+
+def _answers(call: Call) -> Value:
+    return Value({("loaded", ""): call.site, ("label", "test"): call.site})
 
 
 def _load(call: Call, file: Value) -> Value:
     machine, site = call.machine, call.site
     path = machine.locate(file.text)
     machine.record("read", path=path)
-    saved = machine.world.disk.get(path)
+    saved = _saved(call, path)
     if saved is not None and _is_drawn(saved):
         origin = saved.site("random") or saved.site("shuffled") or site
         return Value({("generated", ""): origin, ("input", names.split_of(path) or "all"): site})
-    if saved is not None and (saved.has(*ROLES, "model") or isinstance(saved.ref, Instance)):
+    if saved is not None and (
+        saved.has(*ROLES, "model", "taught") or isinstance(saved.ref, Instance)
+    ):
         return saved.marked("stored", site) if saved.has("label") else saved
     content = machine.world.read(path) if path and GAP not in path else None
+    if matches(path, machine.world.hidden) and call.name not in ("read_csv", "DictReader"):
+        return _answers(call)
     if content and (settings := _settings(call, path, content)):
         return settings
     asked = split_asked([file, *call.keywords.values()], call.keywords)
+    asked = "test" if matches(path, machine.world.hidden) else asked
     inherited = (Value(file.marks) if file.ref == _FILE else file).only(
         "input", "filtered", "carved", "cut"
     )
@@ -126,10 +157,12 @@ def _is_drawn(saved: Value) -> bool:
 
 def _with_columns(call: Call, value: Value, content: str) -> Value:
     table = value.recast("label", "input")
+    if call.name == "reader":
+        return replace(table, element=replace(table, ref=CELLS))
     if call.name in ("read_csv", "read_table"):
         renamed = call.keywords.keys() & {"names", "header", "usecols", "skiprows"}
         return replace(table, columns=None if renamed else _header(call, content))
-    if call.name not in ("loadtxt", "genfromtxt") or call.keywords.keys() & {"usecols", "unpack"}:
+    if call.name not in ("loadtxt", "genfromtxt") or "usecols" in call.keywords:
         return value
     if call.keyword("names").const is True:
         return replace(table, columns=_header(call, content))
@@ -203,6 +236,8 @@ def _parsed(parsed: object, site: Site, depth: int) -> Value:
 
 
 def _save_call(call: Call) -> Value:
+    if call.subject.ref == "sys.stdout":
+        return _save(call, constant(call.machine.world.output), call.argument(1))
     file = next((value for value in call.everything if value.text), NOTHING)
     rest = [value for value in call.operands if value is not file]
     if call.name.startswith("savez"):

@@ -24,7 +24,8 @@ def handle(call: Call) -> Value | None:
         machine.record("download", text=call.argument(0).text or name)
     if call.receiver:
         return _method(call, call.receiver)
-    if name in _SOLVES and call.argument(1).has("label"):
+    is_given = name == "lstsq" and not call.site.authored and call.argument(1).has("input")
+    if name in _SOLVES and (call.argument(1).has("label") or is_given):
         return _fit(call, Value({("model", "LinearRegression"): call.site}))
     if name == "minimize" and isinstance(call.subject.ref, Function):
         extra = call.keyword("args").items or ()
@@ -97,7 +98,7 @@ def _method(call: Call, model: Value) -> Value | None:
     ):
         return gather([roles.features(call.argument(0)), model.only("label", "future")])
     if name == "backward":
-        labels = model.only("error", "score", "generated").recast("error", "label")
+        labels = model.only("error", "score", "generated", "cut").recast("error", "label")
         machine.record(
             "fit", model.only("prediction", "generated"), labels.recast("score", "label")
         )

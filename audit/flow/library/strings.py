@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from audit.flow import text
 from audit.flow.library.call import Call
-from audit.flow.objects import Made
+from audit.flow.objects import CELLS, Made
 from audit.flow.values import GAP, MAX_ITEMS, UNKNOWN, Value, constant, gather
 
 _EXACT = {"lower", "upper", "strip", "lstrip", "rstrip", "replace", "startswith", "endswith"}
@@ -24,7 +24,10 @@ def handle(call: Call) -> Value | None:
     name, subject, machine = call.name, call.subject, call.machine
     if name in _PRINTS or (name == "log" and (subject.text or call.module == "wandb")):
         line = text.joined(machine, call.arguments, " ")
-        text.report(machine, line, machine.locate(call.keyword("file").text))
+        file = machine.locate(call.keyword("file").text)
+        text.report(machine, line, file)
+        if line.has("prediction") and not line.has("score", "error") and machine.reached:
+            _keep(call, file or machine.world.output, line)
         return constant(None)
     if name in ("Path", "PurePath", "joinpath") or (name == "join" and "path" in call.module):
         return text.path(call.operands)
@@ -34,11 +37,28 @@ def handle(call: Call) -> Value | None:
         return constant("~")
     if name == "chr" and type(subject.const) is int and 0 < subject.const < 128:
         return constant(chr(subject.const))
+    if name in ("split", "rsplit") and _is_line(call):
+        return Value(subject.flat, ref=CELLS)
     if name == "dumps":
         return subject
     if name == "join" and isinstance(subject.const, str) and call.arguments:
         return _join(call, subject.const, call.arguments[0])
     return _of_text(call) if subject.text and not isinstance(subject.ref, Made) else None
+
+
+def _keep(call: Call, path: str, line: Value) -> None:
+    """Predictions that are printed into a file are there for the next program."""
+    if path and not line.has("label"):
+        call.machine.world.disk[path] = Value(line.flat)
+    if call.keyword("file").text:
+        call.machine.record("save", line, path=path)
+
+
+def _is_line(call: Call) -> bool:
+    line = call.subject
+    of_text = call.module in ("", "str") and all(v.text for v in call.operands[1:2])
+    is_line = line.has("loaded") and line.has("input") and not line.has("column", "prediction")
+    return of_text and is_line and line.ref is None and call.argument(0).text != "\n"
 
 
 def _join(call: Call, separator: str, parts: Value) -> Value:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from audit.flow import access, names, operators, roles
+from audit.flow import access, cuts, names, operators, roles
 from audit.flow.library.call import Call
-from audit.flow.objects import Function, Made, Method
-from audit.flow.values import NOTHING, ROLES, ROWS, Value, any_of, blend, gather
+from audit.flow.objects import CELLS, Function, Made, Method
+from audit.flow.values import NOTHING, ROLES, ROWS, Value, any_of, blend, constant, gather
 
 _STACKS = {"concat", "concatenate", "vstack", "cat", "hstack", "column_stack", "stack", "append"}
 _WINDOWS = {"rolling", "ewm", "expanding"}
@@ -23,13 +23,14 @@ def handle(call: Call) -> Value | None:
     if name in _STACKS:
         return _stack(call)
     if name in ("array", "asarray", "tensor", "Series", "from_numpy", "as_tensor"):
-        return subject if subject.element and subject.element.fields else Value(subject.flat)
+        row = subject.element or NOTHING
+        return replace(subject, ref=None) if row.fields or row.ref == CELLS else Value(subject.flat)
     if name in ("where", "select") and len(call.operands) == 3:
         return _where(call)
     if name in ("isin", "in1d") and len(call.operands) > 1:
         rows = operators.split_mask(call.machine, call.operands[1], negated=False)
         mask = gather(call.operands).marked("mask", call.site)
-        return rows or operators.by_value(call.machine, mask, "In", call.operands[1])
+        return rows or cuts.by_value(call.machine, mask, "In", call.operands[1])
     if name in ("between", "notna", "notnull", "isfinite", "duplicated", "contains"):
         return gather(call.operands).marked("mask", call.site)
     if name in ("split", "array_split") and not call.receiver:
@@ -161,6 +162,10 @@ def _rows(call: Call) -> Value | None:
         quoted = re.findall(r"==\s*['\"](\w+)['\"]", call.argument(0).text)
         if len(quoted) == 1 and (split := names.split_of(quoted[0])):
             return roles.some_rows(table, site, split)
+        if asked := re.fullmatch(r"(\w+) *== *['\"]?(\w+)['\"]?", call.argument(0).text):
+            mask = access.column(call.machine, table, asked[1]).marked("mask", site)
+            mask = cuts.by_value(call.machine, mask, "Eq", constant(asked[2]))
+            return access.rows(call.machine, table, mask).plus(mask.only("cut").marks)
         return roles.fewer_rows(table, NOTHING, site)
     if name not in _FEWER_ROWS and name != "drop":
         return None
