@@ -1,67 +1,68 @@
 """Shell text as a flat list of simple commands. Nothing is run, and any text is accepted."""
 
-import posixpath
 import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from audit.work import words as expansion
+from audit.work.commands import KEYWORDS, pass_output, unwrap
+from audit.work.commands import Command as Command
+
 MAX_NESTING = 8
-MAX_WORD = 2**20
+MAX_TURNS = 8
+MAX_REPEATED = 20_000
+"""How many characters of a text's loops and functions are read more than once."""
 SHELLS = {"sh", "bash", "zsh", "dash"}
-_KEYWORDS = {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}", "!"}
-_WRAPPERS = {"env", "time", "nohup", "sudo", "exec", "nice", "timeout", "stdbuf", "command"}
-_SUBSTITUTION = r"\$\((?:[^()]|\([^()]*+\))*+\)|`[^`]*+`"
-_PIECE = rf"""'[^']*+'|"(?:[^"\\]|\\.)*+"|{_SUBSTITUTION}|\\.|[^\s'"\\;&|<>()$`]++|[$`'"]"""
+_OPENERS = {"for": "done", "while": "done", "until": "done", "if": "fi", "{": "}", "(": ")"}
 _TOKEN = re.compile(
     rf"""(?P<space>[^\S\n]+|\\\n|\#[^\n]*|\d?>&[\d-])
     |(?P<redirect><<<|<<-?|[\d&]?>[>|]?|<)
     |(?P<end>\n|&&|\|\||[;&|()])
-    |(?P<word>(?:{_PIECE})++)""",
+    |(?P<word>(?:{expansion.PIECE})++)""",
     re.VERBOSE | re.DOTALL,
 )
-_PIECES = re.compile(_PIECE, re.DOTALL)
-_SUBSTITUTIONS = re.compile(_SUBSTITUTION)
-_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^{}]*))?\})")
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_FUNCTION = re.compile(r" ?\(\)\s{0,9}\{(?:([^\n]{1,2000}?); ?\}|(\n.{0,5000}?)\n\})", re.DOTALL)
+
+
+def parse(
+    text: str, arguments: Sequence[str] = (), given: Mapping[str, str] = {}, script: str = ""
+) -> list[Command]:
+    """A loop's body stands once for each value, and a function's where it is called."""
+    shared = _Shared({**given, "PWD": "."})
+    return _Parser(expansion.with_folders(text, script), list(arguments), shared, 0).parse()
 
 
 @dataclass
-class Command:
-    line: int
-    words: list[str] = field(default_factory=list)
-    stdin: str | None = None
-    """The text of a here-document or here-string."""
-    reads: list[str] = field(default_factory=list)
-    writes: list[str] = field(default_factory=list)
-    appends: bool = False
-    piped: "Command | None" = None
-    """The command whose output this one reads."""
-    environment: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def program(self) -> str:
-        return posixpath.basename(self.words[0]) if self.words else ""
-
-    @property
-    def operands(self) -> list[str]:
-        return [word for word in self.words[1:] if not word.startswith("-")]
+class _Shared:
+    variables: dict[str, str]
+    functions: dict[str, tuple[str, int]] = field(default_factory=dict)
+    repeated: int = 0
 
 
-def parse(text: str, arguments: Sequence[str] = ()) -> list[Command]:
-    """A loop's body stands once, with the loop's variable as `*` if it takes several values."""
-    text = re.sub(r'"\$@"|\$[@*]', lambda _: shlex.join(arguments), text)
-    variables = {str(n): word for n, word in enumerate(arguments, 1)} | {"PWD": "."}
-    return _Parser(text.replace("$(pwd)", "${PWD}"), variables, 0).parse()
+@dataclass
+class _Group:
+    """A loop, a branch, or commands in brackets."""
+
+    closer: str
+    first: int
+    """The place of its first command among those found."""
+    position: int = 0
+    line: int = 0
+    variable: str = ""
+    values: list[str] = field(default_factory=list)
 
 
 class _Parser:
-    def __init__(self, text: str, variables: dict[str, str], depth: int) -> None:
-        self.text, self.variables, self.depth = text, variables, depth
+    def __init__(self, text: str, arguments: list[str], shared: _Shared, depth: int) -> None:
+        self.text, self.arguments, self.shared, self.depth = text, arguments, shared, depth
+        self.variables = shared.variables
         self.position = 0
         self.line = 1
         self.found: list[Command] = []
         self.awaited: list[tuple[Command, str]] = []
+        self.groups: list[_Group] = []
+        self.closed: list[Command] = []
+        self._number_arguments()
 
     def parse(self) -> list[Command]:
         command, redirect = Command(1), ""
@@ -70,95 +71,134 @@ class _Parser:
             self.line += token[0].count("\n")
             if token.lastgroup == "redirect":
                 redirect = token[0]
-            elif token.lastgroup == "word":
-                self._add(command, redirect, self._unquote(token[0]))
+            elif token.lastgroup == "word" and redirect:
+                self._redirect(command, redirect, token[0])
                 redirect = ""
+            elif token.lastgroup == "word":
+                self._word(command, token[0])
             elif token[0] == "\n" and command.piped and not command.words:
                 self._read_documents()
                 command.line = self.line
             elif token.lastgroup == "end":
-                self._finish(command)
+                source = self._finish(command)
                 if token[0] == "\n":
                     self._read_documents()
-                command = Command(self.line, piped=command if token[0] == "|" else None)
+                self._bracket(token[0])
+                command = Command(self.line, piped=source if token[0] == "|" else None)
         self._finish(command)
         return [inner for command in self.found for inner in self._opened(command)]
 
-    def _add(self, command: Command, redirect: str, word: str) -> None:
-        if not redirect:
-            command.words.append(word)
-        elif redirect == "<<<":
+    def _word(self, command: Command, token: str) -> None:
+        if not command.words:
+            self._bracket(token)
+            if token in KEYWORDS:
+                command.line = self.line
+                return
+            if defined := _FUNCTION.match(self.text, self.position):
+                self.shared.functions[token] = (defined[1] or defined[2], self.line)
+                self.position, self.line = defined.end(), self.line + defined[0].count("\n")
+                return
+        self._substitute(token)
+        if token.strip('"') in ("$@", "$*", "${@}"):
+            command.words += self.arguments
+        else:
+            command.words += expansion.expanded(token, self.variables)
+
+    def _substitute(self, token: str) -> None:
+        for inner in expansion.substitutions(token):
+            self.found += self._nested(inner, self.line, self.arguments)
+
+    def _bracket(self, token: str) -> None:
+        """Opens a group, closes one, or starts a loop's next turn."""
+        if token in _OPENERS and len(self.groups) < MAX_NESTING:
+            self.groups.append(_Group(_OPENERS[token], len(self.found), self.position))
+        elif self.groups and token == (group := self.groups[-1]).closer:
+            if group.values and not self.awaited and self._repeats(self.position - group.position):
+                self.variables[group.variable] = group.values.pop(0)
+                self.position, self.line = group.position, group.line
+                return
+            if group.values:
+                self.variables[group.variable] = group.values[-1]
+            self.closed = self.found[self.groups.pop().first :]
+
+    def _repeats(self, size: int) -> bool:
+        self.shared.repeated += size
+        return self.shared.repeated <= MAX_REPEATED
+
+    def _redirect(self, command: Command, redirect: str, token: str) -> None:
+        self._substitute(token)
+        word = expansion.unquoted(token, self.variables)
+        if redirect == "<<<":
             command.stdin = word + "\n"
         elif redirect.startswith("<<"):
-            self.awaited.append((command, word))
+            self.awaited.append((command, token))
         elif redirect == "<":
             command.reads.append(word)
         elif not word.startswith("/dev/"):
             command.writes.append(word)
             command.appends = ">>" in redirect
 
-    def _unquote(self, word: str) -> str:
-        parts = []
-        for piece in _PIECES.findall(word):
-            if len(piece) > 1 and piece[0] == "'":
-                parts.append(piece[1:-1])
-            elif piece[0] == "\\":
-                parts.append(piece[1:].strip("\n"))
-            else:
-                for inner in _SUBSTITUTIONS.findall(piece):
-                    self.found += self._nested(inner.strip("$`"), self.line)
-                quoted = len(piece) > 1 and piece[0] == '"'
-                parts.append(re.sub(r'\\(["\\$`])', r"\1", piece[1:-1]) if quoted else piece)
-        joined = "".join(parts)
-        return joined if word[0] == "'" else _VARIABLE.sub(self._value, joined)[:MAX_WORD]
-
-    def _value(self, use: re.Match[str]) -> str:
-        default = use[0] if use[3] is None else use[3]
-        return self.variables.get(use[1] or use[2], default)[:1024]
-
     def _read_documents(self) -> None:
-        for command, marker in self.awaited:
+        for command, token in self.awaited:
+            marker = expansion.unquoted(token, {})
             closing = re.compile(rf"^[ \t]*{re.escape(marker)}[ \t]*$\n?", re.MULTILINE)
             end = closing.search(self.text, self.position)
             start, self.position = self.position, end.end() if end else len(self.text)
-            command.stdin = self.text[start : end.start() if end else None]
+            text = self.text[start : end.start() if end else None]
+            command.stdin = expansion.filled(text, self.variables) if marker == token else text
             self.line += self.text.count("\n", start, self.position)
         self.awaited.clear()
 
-    def _finish(self, command: Command) -> None:
-        words, start, wrapped = command.words, 0, False
-        for word in words:
-            if assignment := _ASSIGNMENT.fullmatch(word):
-                self.variables[assignment[1]] = command.environment[assignment[1]] = assignment[2]
-            elif word in _WRAPPERS or word == "export":
-                wrapped = True
-            elif word not in _KEYWORDS and not (wrapped and re.match(r"[-\d]", word)):
-                break
-            start += 1
-        del words[:start]
-        if words[:2] in (["uv", "run"], ["poetry", "run"]):
-            del words[:2]
-        if len(words) > 3 and words[0] == "for":
-            self.variables[words[1]] = words[3] if len(words) == 4 else "*"
-        if words or command.writes or command.reads or command.environment:
+    def _finish(self, command: Command) -> Command:
+        """Returns the command whose output a pipe would now carry."""
+        unwrap(command)
+        self.variables.update(command.environment)
+        words, closed, self.closed = command.words, self.closed, []
+        if closed and not words:
+            return pass_output(command, closed)
+        command.subshells = tuple(group.position for group in self.groups if group.closer == ")")
+        if len(words) > 3 and words[0] == "for" and self.groups:
+            loop, values = self.groups[-1], words[3:-1][: MAX_TURNS - 1] + words[-1:]
+            loop.variable, loop.position, loop.line = words[1], self.position, self.line
+            self.variables[loop.variable], *loop.values = values
+        if words[:1] == ["shift"]:
+            del self.arguments[: 2 if words[1:] == ["2"] else 1]
+            self._number_arguments()
+        elif (called := self.shared.functions.get(command.program)) and self._repeats(
+            len(called[0])
+        ):
+            inner = self._nested(*called, words[1:])
+            self.found += inner
+            return pass_output(command, inner)
+        elif words or command.writes or command.reads or command.environment:
             self.found.append(command)
+        return command
+
+    def _number_arguments(self) -> None:
+        for number in range(1, 10):
+            self.variables.pop(str(number), None)
+        self.variables.update({str(n): word for n, word in enumerate(self.arguments[:9], 1)})
 
     def _opened(self, command: Command) -> list[Command]:
         """The commands inside `sh -c`, `eval` and the like, or else the command itself."""
+        text = None
         if command.program == "eval":
-            return self._nested(" ".join(command.words[1:]), command.line)
-        if command.program in SHELLS:
-            if command.operands and any(re.fullmatch(r"-[a-z]*c", w) for w in command.words):
-                return self._nested(command.operands[0], command.line)
-            if command.stdin and not command.operands:
-                return self._nested(command.stdin, command.line)
-        return [command]
+            text = " ".join(command.words[1:])
+        elif command.program in SHELLS and not command.operands:
+            text = command.stdin or None
+        elif command.program in SHELLS and any(re.fullmatch("-[a-z]*c", w) for w in command.words):
+            text = command.operands[0]
+        if text is None:
+            return [command]
+        inner = self._nested(text, command.line, [])
+        pass_output(command, inner)
+        return inner
 
-    def _nested(self, text: str, line: int) -> list[Command]:
+    def _nested(self, text: str, line: int, arguments: list[str]) -> list[Command]:
         if self.depth >= MAX_NESTING:
             return []
-        parser = _Parser(text, self.variables, self.depth + 1)
-        commands = parser.parse()
+        commands = _Parser(text, list(arguments), self.shared, self.depth + 1).parse()
+        self._number_arguments()
         for command in commands:
             command.line += line - 1
         return commands
