@@ -250,6 +250,10 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
         if key.details("counter") - {"0"} or (sliced and key.has("counter")):
             owner = owner.recast("label", "input")
         parts = [roles.some_rows(owner, site, split) for split in sorted(splits)]
+        if "all" in key.details("prediction") and not key.has("filtered"):
+            parts.append(owner.marked("carved", site))
+        if owner.has("error") and len(splits) == 1:
+            _score_again(machine, min(splits))
         return any_of(parts).plus(key.only("filtered").marks)
     chosen = key.has("mask", "ranked", "filtered") and not key.has("shuffled")
     cut_short = sliced and owner.details(*ROWS) == {"test"} and _has_fixed_end(key)
@@ -282,6 +286,14 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
     return result
 
 
+def _score_again(machine: Machine, split: str) -> None:
+    """Errors of every row are cut down to one split, so it is that split that was scored."""
+    last = next((e for e in reversed(machine.events[-MAX_UNPACKED:]) if e.action == "score"), None)
+    if last and last.labels.details("label") == {"all"}:
+        labels = roles.some_rows(last.labels, machine.site, split)
+        machine.record("score", roles.narrow(last.value, split), labels)
+
+
 def _is_labels(value: Value) -> bool:
     return value.has("label") and not value.has("input", "prediction", "error")
 
@@ -306,6 +318,9 @@ def _cells(machine: Machine, owner: Value, first: Value, last: Value) -> Value:
     whole = last.ref == Made("slice") and all(p.const is None for p in last.fields.values())
     if not whole and last.const is not None:
         owner = unknown_columns(machine, owner)
+    if last.has("label", "taught") and not owner.has("prediction", "label"):
+        # Columns that were chosen by the labels.
+        owner = owner.plus(last.only("label", "taught").recast("label", "taught").marks)
     if last.has("label") and owner.has("prediction"):
         machine.record("score", owner, last)
         return roles.compared(owner, last, "error", machine.site)

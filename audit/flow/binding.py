@@ -158,11 +158,11 @@ def _with_item(machine: Machine, owner: Value, key: Value, value: Value) -> Valu
         return replace(owner, fields={**owner.fields, key.text: value}, columns=None)
     if value.items or value.fields or value.ref:
         return replace(owner, items=None, element=either(owner.element or value, value))
-    guessed = value.has("prediction") and not value.has("label") and key.has("index")
+    guessed = value.has("prediction") and not value.has("label")
     if (guessed or not value.has(*ROLES)) and not key.has("label"):
         owner = roles.masked(owner)
     # Where a constant is put can say as much as a value does: `one_hot[rows, labels] = 1`.
-    placed = key.only("label", "loaded") if not key.has("mask") else Value()
+    placed = key.only("label", "loaded") if key.has("class") or not key.has("mask") else Value()
     marks = blend([Value(owner.marks), value, placed, *(owner.items or ())]).marks
     return replace(owner, marks=marks, items=None, const=UNKNOWN)
 

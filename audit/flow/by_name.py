@@ -46,6 +46,10 @@ def settled(
     ):
         rows = [value for value in data.values() if value.details("input") - {"train"}]
         return roles.predicted(result, rows[-1], machine.site) if rows else result
+    if is_scorer and len(data) == 3 and sum(v.has("prediction") for v in data.values()) == 1:
+        # The third is a weight, a group or a flag for censoring.
+        third = [key for key, value in data.items() if not value.has("prediction")][-1]
+        del data[third]
     if is_scorer and len(data) == 2:
         cuts.opposition(machine, *data.values())
     if (
@@ -68,7 +72,7 @@ def _judges(function: Function, data: dict[str, Value], result: Value) -> bool:
 
 def _fitted(machine: Machine, data: list[Value], result: Value) -> Value:
     labels = next((value for value in data[:2] if value.has("label")), None)
-    if labels is None and len(data) == 2 and len(data[1].details("column")) == 1:
+    if labels is None and len(data) > 1 and len(data[1].details("column")) == 1:
         labels = data[1].recast("input", "label")
     if labels is None:
         return result

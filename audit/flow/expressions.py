@@ -99,7 +99,7 @@ def _subscript(machine: Machine, node: ast.Subscript) -> Value:
     place = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) else node.slice
     if isinstance(place, ast.Constant | ast.List) or (written := ast.unparse(place)) == ":":
         return found
-    if not found.has(*ROWS):
+    if not owner.has(*ROWS):
         return found
     found = found.plus(key.only("cut").marks)
     return cuts.rows(machine, found, cuts.of_code(machine, "rows", written))

@@ -100,7 +100,7 @@ def named(value: Value, name: str, site: Site, by_split: bool = True) -> Value:
             return value.marked("index", site, split)
     if split:
         if value.has("mask") and names.is_rows(name):
-            return value.only("filtered").marked("index", site, split)
+            return value.only("filtered", "cut").marked("index", site, split)
         value = narrow(value.without("sieved"), split)
     if value.has("prediction", "error", "score"):
         return value

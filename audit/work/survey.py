@@ -36,7 +36,9 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
         elif own and "train" not in named:
             uses["test" if own <= tested else "val"].append(score)
     if not uses["test"]:
-        return {}
+        # The scorer was not followed, so the test rows are those whose predictions are handed in.
+        saves = (event for program in programs for event in program.did("save"))
+        uses["test"] = [e for e in saves if e.value.has("prediction") and not e.value.has("error")]
     sides = {
         split: [event.labels for event in used] + [event.value for event in used if fits]
         for split, used in uses.items()
@@ -44,15 +46,13 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
     picks = [_in_order(event.value) for program in programs for event in program.did("cut")]
     scored = _cuts(event.labels for event in uses["val"] + uses["test"])
     found = {}
-    for split, values in sides.items():
+    for split, values in sides.items() if uses["test"] else ():
         # Predictions still show the cuts of the rows that taught the model.
         others = _cuts(value for other in sides if other != split for value in sides[other])
         shared = (scored if split == "train" else others) | _parents(_cuts(values), picks)
         for event in uses[split]:
-            labels, inputs = (
-                [cut for cut in _in_order(side) if cut not in shared]
-                for side in (event.labels, event.value)
-            )
+            labels = [cut for cut in _in_order(event.labels) if cut not in shared]
+            inputs = [cut for cut in _in_order(event.value) if cut not in shared | others]
             found |= dict.fromkeys(_telling(labels, inputs if fits else []), split)
             # Where the scorer cuts the labels in its own way, the inputs are cut as for training.
             kinds = {cut.rpartition(" ")[0] for cut in found if cut.startswith("value ")}

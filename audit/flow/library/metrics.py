@@ -11,6 +11,7 @@ from audit.flow.values import NOTHING, Value, blend, gather
 _METRIC = re.compile(
     r"\w+_(score|error|loss)|\w*cross_entropy\w*|\w+Loss|pearsonr|spearmanr|corrcoef|correlation|kendalltau|auroc|accuracy"
 )
+_MEASURES = re.compile(r"metrics(\.functional)?$|^lifelines\.utils")
 _PICKS = {"max", "min", "argmax", "argmin", "amax", "amin", "nanmax", "nanmin", "idxmax", "idxmin"}
 _SORTS = {"sorted", "sort", "argsort", "sort_values", "nlargest", "nsmallest", "argpartition"}
 _SUMS = {"mean", "sum", "average", "nanmean", "median", "std", "var", "norm", "count_nonzero"}
@@ -26,7 +27,10 @@ def handle(call: Call) -> Value | None:
         return Value({("prediction" if "predict" in name else "score", "val"): call.site})
     if name in ("corrcoef", "correlation") and not gather(call.arguments).has("prediction"):
         return None
-    if is_loss or (_METRIC.fullmatch(name) and len(call.everything) >= 2 and name.islower()):
+    is_metric = _METRIC.fullmatch(name) or (
+        _MEASURES.search(call.module) and "pairwise" not in name
+    )
+    if is_loss or (is_metric and len(call.everything) >= 2 and name.islower()):
         return _score(call)
     if name in ("eq", "equal", "isclose") and len(call.operands) > 1:
         return operators.compare(call.machine, operators.EQUALS, subject, call.operands[1])

@@ -28,7 +28,7 @@ def handle(call: Call) -> Value | None:
     if name in _SOLVES and (call.argument(1).has("label") or is_given):
         return _fit(call, Value({("model", "LinearRegression"): call.site}))
     if name == "minimize" and isinstance(call.subject.ref, Function):
-        extra = call.keyword("args").items or ()
+        extra = call.argument(2, "args").items or ()
         loss = machine.call(call.subject, machine.opaque(), *extra)
         labels = (
             loss.only("label", "error", "score").recast("error", "label").recast("score", "label")
@@ -151,7 +151,9 @@ def _fit_method(call: Call, model: Value) -> Value:
 
 def _fit(call: Call, model: Value) -> Value:
     inputs = roles.features(call.argument(0, "X", "x"))
-    labels = call.argument(1, "y").recast("input", "label")
+    labels = call.argument(1, "y")
+    is_mixed = call.name == "solve" and labels.has("label")
+    labels = labels.without("input") if is_mixed else labels.recast("input", "label")
     call.machine.record("fit", inputs, labels)
     watched = call.keyword("eval_set", "validation_data", "valid_sets", "evals", "X_val")
     stops = any("early" in key or key == "callbacks" for key in call.keywords)

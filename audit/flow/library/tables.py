@@ -134,7 +134,7 @@ def _columns(call: Call) -> Value | None:
         made = {key: _applied(call, value) for key, value in call.keywords.items()}
         return replace(table, fields={**table.fields, **made}, columns=None)
     if name == "groupby":
-        return replace(table, ref=_GROUPS)
+        return replace(table, ref=_GROUPS).plus(call.argument(0).only("label").marks)
     if name in ("merge", "join") and len(call.operands) > 1:
         other = call.operands[1]
         if other.fields or other.columns or other.has("input"):
