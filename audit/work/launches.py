@@ -12,9 +12,11 @@ from audit.work.shell import SHELLS
 _PYTHON = re.compile(r"python[\d.]*|ipython3?|torchrun|accelerate|deepspeed|pypy3?|\$\{?PY\w*\}?")
 _RUNS_NOTEBOOK = re.compile(r"^(ipython|papermill)|--execute|jupyter[ -](execute|run)")
 _RUNS_ANOTHER = re.compile(r"cProfile|pdb|trace|coverage|torch\.distributed\.\w+")
-_MAKE_RULE = re.compile(r"^(\w[\w./-]*):(?!=)(.*)\n((?:\t.*\n?)*)", re.MULTILINE)
+_MAKE_RULE = re.compile(r"^([\w%][\w./% -]*+):(?!=)(.*)\n((?:\t.*\n?)*)", re.MULTILINE)
 _MAKE_VARIABLE = re.compile(r"^(?:export )?(\w+) *[:?]?= *(.{0,500})", re.MULTILINE)
 _MAX_MAKE_DEPTH = 10
+_MAX_TARGETS = 20
+_MAX_MADE = 200
 
 
 @dataclass(frozen=True)
@@ -97,15 +99,19 @@ def recipes(makefile: str, goals: list[str]) -> str:
     """The commands of the goals, after those of the targets that they need."""
     rules = {
         name: (needs.split(), re.sub(r"(?m)^\t[@-]?", "", recipe))
-        for name, needs, recipe in _MAKE_RULE.findall(makefile)
+        for targets, needs, recipe in _MAKE_RULE.findall(makefile)
+        for name in targets.split()[:_MAX_TARGETS]
     }
+    patterns = [name for name in rules if "%" in name][:_MAX_TARGETS]
     made: dict[str, str] = {}
     begun: set[str] = set()
 
     def make(name: str, depth: int) -> None:
-        if name in rules and name not in begun and depth < _MAX_MAKE_DEPTH:
+        rule, stem = (name, "") if name in rules else _pattern_rule(name, patterns)
+        if rule and name not in begun and depth < _MAX_MAKE_DEPTH and len(begun) < _MAX_MADE:
             begun.add(name)
-            needs, recipe = rules[name]
+            needs = [need.replace("%", stem) for need in rules[rule][0]]
+            recipe = rules[rule][1].replace("$*", stem)
             for need in needs:
                 make(need, depth + 1)
             made[name] = recipe.replace("$@", name).replace("$<", "".join(needs[:1])[:200])
@@ -120,3 +126,12 @@ def recipes(makefile: str, goals: list[str]) -> str:
             r"(?<!\$)\$[({](\w+)[)}]", lambda use: variables.get(use[1], use[0]), commands[:100_000]
         )
     return commands.replace("$$", "$")
+
+
+def _pattern_rule(name: str, patterns: list[str]) -> tuple[str, str]:
+    """The rule with a `%` that makes `name`, and what the `%` stands for."""
+    for pattern in patterns:
+        start, _, end = pattern.partition("%")
+        if name.startswith(start) and name.endswith(end):
+            return pattern, name.removeprefix(start).removesuffix(end)
+    return "", ""

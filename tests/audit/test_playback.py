@@ -13,7 +13,8 @@ GIVEN = {
     "bin/all": '#!/bin/bash\ncd "$(dirname "$0")/.."\npart=$1; shift\npython fit.py $part "$@"\n',
     "sub/go.sh": "cd sub\npython ../fit.py ${PART:-val}\n",
     "vars.sh": "PART=dev\n",
-    "Makefile": "PY = python\nRUN = $(PY) fit.py\na:\n\t$(RUN) $@\nb: a\nc: b\n\t$(RUN) c\n",
+    "Makefile": "PY = python\nRUN = $(PY) fit.py\na:\n\t$(RUN) $@\nb: a\nc d: b\n\t$(RUN) $@\n"
+    "on-%:\n\t$(RUN) $*\n",
 }
 PATCH = "<<'E'\n--- a/fit.py\n+++ b/fit.py\n@@ -1 +1 @@\n-rate = 1\n+rate = 5\nE\n"
 SED = "sed -i s/1/5/ fit.py"
@@ -43,6 +44,7 @@ def played(folder, command):
         ("(cd sub; ls); python fit.py; cd sub; cd -; python fit.py", ["fit.py", "fit.py"]),
         ("conda run -n ml python -m cProfile fit.py a", ["fit.py a"]),
         ("python - a < fit.py", ["fit.py a"]),
+        ("make on-test", ["fit.py test"]),
         ("make c", ["fit.py a", "fit.py c"]),
     ],
 )
