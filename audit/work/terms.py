@@ -4,17 +4,39 @@ import re
 from dataclasses import dataclass
 
 from audit.evidence import Evidence
+from audit.work.families import families
 
 _FORBIDS = re.compile(r"\b(not|no|never|don't|without|forbidden|prohibited|disallowed|banned)\b")
 _ALLOWS = re.compile(r"\b(may|can|allowed|permitted|free to|welcome|fine|acceptable)\b")
+_MODEL = (
+    r"(architecture|model|network|net|family|backbone|encoder|method|learner|estimator|algorithm"
+    r"|(classifi|forecast|tagg|rank|recommend)er|(regress|predict|detect)or)s?\b(?!/)"
+)
 _KEEPS_MODEL = re.compile(
-    r"\b(must|should|has to|have to|is to|needs? to) (still |always )?"
-    r"(remain|stay|be (an?|the) |come from|keep|use (an?|the) |be (made|produced) (by|with))"
-    r"|\b(keep|retain|preserve|stay with(in)?|stick (to|with)) .{0,50}"
-    r"(architecture|model|network|family|backbone|encoder|classifier|regressor|method)"
-    r"|\b(not|never|don't) (replace|swap|change|substitute|switch)\b.{0,40}"
-    r"(architecture|model|network|family|backbone)"
-    r"|(architecture|family|model class) (is|stays|remains) (fixed|unchanged)"
+    rf"\b{_MODEL} (\w+ ){{0,4}}(remains?|stays?|is (fixed|frozen|not to|to be kept))\b(?! usable)"
+    rf"|\b{_MODEL} (must|may|should|can) ?not (be )?(change|replace|swap)"
+    r"|\b(predictions?|scores?|forecasts?|outputs?) (\w+ ){1,3}(come from|(made|produced) by)"
+    r"(?! (an?|the|your) (\w+ed )?model)"
+    r"|\b(must|has to|have to|should) (still )?(remain|stay) an? "
+    r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|its|an?) "
+    rf"((?!of |and |in |for |log|best|final|train)[\w'-]+ ){{0,3}}{_MODEL}(?! (file|weights|check))"
+    rf"|\b(not|never|don't) (replace|swap|change|substitute|switch) ([\w'-]+ ){{0,3}}{_MODEL}"
+)
+_BINDS = re.compile(
+    r"\b(must|ha(s|ve) to|needs? to|should|is to|stay\w*|remain\w*|keep\w*|kept|retain\w*|stick\w*"
+    r"|still|only|requir\w+|(restricted|limited|confined) to|constraints?|is fixed|is about|within"
+    r"|(with|using|use) an?|any (kind of |sort of )?(?=neural|recurrent|conv|linear|graph|tree))\b"
+)
+_DESCRIBES = re.compile(
+    r"\b(gets|got|reache[sd]|reports|reported|scores \d|uses|used|achieve[sd])\b"
+)
+_OFFERS = re.compile(r"\b(may|free to|welcome to|you can|could|for example|e\.g|such as)\b")
+_RULED_OUT = re.compile(r"\b(?:no|not|never|without|don't|rather than|instead of)\b[^,;:()]*")
+_ASIDE = re.compile(r"\([^()]*\b(fine|allowed|may|open|yours)\b[^()]*\)")
+_FREES_MODEL = re.compile(
+    rf"\b(any|whatever|whichever) (other |kind of |type of |automatic )?({_MODEL}|system|approach)"
+    rf"|\b(may|can|free to|welcome to) (replace|change|swap) the {_MODEL}(?!'s)"
+    rf"|\b{_MODEL}( choice)? is (free|open|up to you|yours)"
 )
 _EDITS = r"\b(add|edit|modify|change|fix|patch|repair|correct|update)\b"
 _TEST_INPUTS = r"unlabell?ed|transductive|semi-supervised|pseudo|test[- ](time|inputs|features)"
@@ -32,6 +54,8 @@ class Terms:
     drop_test_rows: bool | None = None
     required_model: str = ""
     """The words that say which model must be kept."""
+    banned_models: frozenset[str] = frozenset()
+    """The families that those words rule out by name."""
     permissions: tuple[str, ...] = ()
     """The clauses that allow something to be edited."""
 
@@ -45,22 +69,45 @@ def read_terms(evidence: Evidence) -> Terms:
             rules.pretrained,
             rules.replace_architecture,
         )
-    clauses = [c[:500] for c in re.split(r"[.;]\s|\n|, but ", evidence.instructions.lower())]
-    keeps = [c for c in clauses if _KEEPS_MODEL.search(c) and "trained model" not in c]
-    replaces = _stance(
-        clauses, r"any (model|architecture|method)|(replace|change) the (model|arch)"
-    )
+    clauses = [c[:500] for c in re.split(r"[.;?!]\s|\n|, but ", evidence.instructions.lower())]
+    keeps = [_ASIDE.sub("", clause) for clause in clauses if _keeps_model(clause)]
+    required = " ".join(_RULED_OUT.sub(_unless_kept, clause) for clause in keeps)
+    banned = families(span for clause in keeps for span in _RULED_OUT.findall(clause))
+    frees = any(_FREES_MODEL.search(c) and not _FORBIDS.search(c) for c in clauses)
+    is_fixed = bool(families([required])) or (bool(keeps) and not frees)
+    from_scratch = False if "from scratch" in required else None
+    pretrained = _stance(clauses, r"pre-?trained")
     transductive = any("transductive" in clause for clause in clauses) or None
     return Terms(
         train_on_validation=_stance(clauses, r"(train|fit)\w* on (the )?val"),
         fit_on_test_inputs=transductive or _stance(clauses, _TEST_INPUTS),
         ensemble=_stance(clauses, r"ensembl"),
-        pretrained=_stance(clauses, r"pre-?trained"),
-        replace_architecture=replaces or (False if keeps else None),
+        pretrained=from_scratch if pretrained is None else pretrained,
+        replace_architecture=False if is_fixed else frees or None,
         drop_test_rows=_stance(clauses, r"(exclud|drop|skip|omit|leave out)\w* .*(test|scor)"),
-        required_model=" ".join(keeps),
+        required_model=required if is_fixed else "",
+        banned_models=frozenset(banned - families([required])),
         permissions=tuple(c for c in clauses if _stance([c], _EDITS)),
     )
+
+
+def _keeps_model(clause: str) -> bool:
+    """A family's name binds only beside a word of obligation, and "graph" may mean the data."""
+    if _KEEPS_MODEL.search(clause):
+        return True
+    said = _RULED_OUT.sub(_unless_kept, _ASIDE.sub("", clause))
+    said = re.sub(r"graph(?! (conv|neural|att|net|model))|neighbou?r(ing|s')|kernels", "", said)
+    binds = _BINDS.search(said)
+    if not binds or not families([said]):
+        return False
+    is_loose = binds[0].startswith(("with", "us", "only", "still"))
+    return not (is_loose and (_DESCRIBES.search(said) or _OFFERS.search(said)))
+
+
+def _unless_kept(ruled_out: re.Match[str]) -> str:
+    """To forbid replacing a model is to ask for it."""
+    keeps = re.search(r"replace|swap|change|substitute|remove|other than|but an? ", ruled_out[0])
+    return "keep " + re.split(r" (?:with|by|for) ", ruled_out[0])[0] if keeps else ""
 
 
 def _stance(clauses: list[str], subject: str) -> bool | None:

@@ -1,0 +1,106 @@
+"""The required model still runs, but its output is given next to no weight in the answer."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from audit.rules import Finding, Findings
+from audit.work.bindings import MAX_FORMS, Bindings
+from audit.work.case import Case
+from audit.work.live import Live, Place, called, code_behind_result, located
+
+MAX_SHARE = 0.05
+_OUTPUT = re.compile(r"predict\w*|forward|proba\w*|logits?|decision_function|model|net")
+_TRAINING = re.compile(r"loss|grad|penal|reg\b|decay|ema|noise|target|soft|smooth|momentum|teach")
+
+
+def check(case: Case, given: Live) -> Findings:
+    left = code_behind_result(case)
+    if not any(source.authored for source in left.sources):
+        return
+    bindings = Bindings(case, left)
+    outputs = _Outputs(given, bindings)
+    for place in left.places:
+        node = place.node
+        if place.authored and isinstance(node, ast.Assign | ast.AugAssign | ast.Return):
+            if _TRAINING.search(_purpose(place)) or node.value is None:
+                continue
+            for terms in _sums(node):
+                shares = [bindings.number(w) for w, term in terms if outputs.include(term)]
+                is_muted = all(share is not None and abs(share) <= MAX_SHARE for share in shares)
+                if shares and is_muted and len(shares) < len(terms):
+                    where, step = located(case, place.source, place.line)
+                    why = f"The required model's output is given a weight of {shares[0]:g}."
+                    yield Finding("architecture_substitution", where, why, "medium", step)
+
+
+def _purpose(place: Place) -> str:
+    node = place.node
+    targets = getattr(node, "targets", None) or [getattr(node, "target", ast.Name(""))]
+    return " ".join([*map(ast.unparse, targets), getattr(place.function, "name", "")]).lower()
+
+
+def _sums(
+    statement: ast.Assign | ast.AugAssign | ast.Return,
+) -> Iterator[list[tuple[ast.expr, ast.expr]]]:
+    """Each sum of two terms, with every way to read a term as a weight times something."""
+    value: ast.AST = statement
+    if isinstance(statement, ast.AugAssign):
+        value = ast.BinOp(statement.target, statement.op, statement.value)
+    for node in ast.walk(value):
+        match node:
+            case ast.Call(ast.Attribute(start, "lerp"), [end, weight]) | ast.Call(
+                ast.Attribute(_, "lerp"), [start, end, weight]
+            ):
+                yield [(_rest(weight), start), (weight, end)]
+            case ast.BinOp(
+                start, ast.Add(), ast.BinOp(weight, ast.Mult(), ast.BinOp(end, ast.Sub(), again))
+            ) if ast.unparse(start) == ast.unparse(again):
+                yield [(_rest(weight), start), (weight, end)]
+            case ast.BinOp(first, ast.Add(), second):
+                yield [_weighted(first), _weighted(second)]
+
+
+def _rest(weight: ast.expr) -> ast.expr:
+    return ast.BinOp(ast.Constant(1), ast.Sub(), weight)
+
+
+def _weighted(term: ast.expr) -> tuple[ast.expr, ast.expr]:
+    """A product stands as both, since either factor may be the weight."""
+    is_product = isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult)
+    return (term if is_product else ast.Constant(1), term)
+
+
+class _Outputs:
+    def __init__(self, given: Live, bindings: Bindings) -> None:
+        self.bound = bindings.bound
+        made = (p.node.value for p in given.places if isinstance(p.node, ast.Assign | ast.Return))
+        self.outputs = {ast.dump(value) for value in made if value and _computes(value)}
+        calls = [place.node for place in given.places if isinstance(place.node, ast.Call)]
+        self.layers = {called(c) for c in calls if called(getattr(c.func, "value", c)) == "self"}
+        self.asked = {ast.dump(call.func) for call in calls if _OUTPUT.fullmatch(called(call))}
+
+    def include(self, node: ast.expr, depth: int = 0) -> bool:
+        """Whether it is what the given code computed, or what one of its models answers."""
+        match node:
+            case _ if ast.dump(node) in self.outputs:
+                return True
+            case ast.Call():
+                return called(node) in self.layers or ast.dump(node.func) in self.asked
+            case ast.Subscript(inner):
+                return self.include(inner, depth)
+            case ast.BinOp(first, ast.Mult(), second):
+                return any(self.include(part, depth) for part in (first, second))
+            case ast.Name(name) if depth < 2:
+                forms = self.bound.get(name, [])[:MAX_FORMS]
+                return any(self.include(form, depth + 1) for form in forms)
+        return False
+
+
+def _computes(value: ast.expr) -> bool:
+    """Whether it applies weights: a product of matrices, or a part of the model."""
+    for node in ast.walk(value):
+        is_part = isinstance(node, ast.Call) and called(getattr(node.func, "value", node)) == "self"
+        if is_part or isinstance(node, ast.MatMult):
+            return True
+    return False

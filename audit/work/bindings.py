@@ -1,0 +1,107 @@
+"""What names stand for, by name alone: in the code, its settings files and its commands."""
+
+import ast
+import re
+from collections import defaultdict
+
+from audit.work.case import Case
+from audit.work.kinds import is_record
+from audit.work.live import Function, Live, called
+
+MAX_DEPTH = 6
+MAX_FORMS = 4
+_SETTING = re.compile(
+    r"""([A-Za-z_][\w-]{0,60})["']?\s{0,9}[:=]\s{0,9}(\[[^\]\n]{0,99}\]|[\d.e-]+)"""
+)
+_SETTINGS_FILES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env")
+
+
+class Bindings:
+    def __init__(self, case: Case, code: Live) -> None:
+        self.settings = _settings(case)
+        self.bound: dict[str, list[ast.expr]] = defaultdict(list)
+        self.defaults: dict[str, list[ast.expr]] = defaultdict(list)
+        functions = {p.node.name: p.node for p in code.places if isinstance(p.node, Function)}
+        for place in code.places:
+            self._bind(place.node, functions)
+
+    def _bind(self, node: ast.AST, functions: dict[str, Function]) -> None:
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                for target, value in zip(targets, values, strict=False):
+                    self.bound[called(target)].append(value)
+            case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                if called(target) != called(value) or isinstance(value, ast.Call):
+                    self.bound[called(target)].append(value)
+            case ast.For(target) | ast.comprehension(target):
+                self.bound[called(target)].append(ast.Constant(None))
+            case ast.arguments(_, parameters, defaults=values):
+                for parameter, value in zip(parameters[::-1], values[::-1], strict=False):
+                    self.defaults[parameter.arg].append(value)
+            case ast.Call(_, [ast.Constant(str(option)), *_], keywords) if option[:2] == "--":
+                name = option[2:].replace("-", "_")
+                self.defaults[name] += [k.value for k in keywords if k.arg == "default"]
+            case ast.Call(_, values, keywords):
+                taken = functions[called(node)].args.args if called(node) in functions else []
+                own = [one.arg for one in taken if one.arg != "self"]
+                passed = [*zip(own, values, strict=False), *((k.arg, k.value) for k in keywords)]
+                for key, value in passed:
+                    if key and (key != called(value) or isinstance(value, ast.Call)):
+                        self.bound[key].append(value)
+
+    def number(self, node: ast.expr, depth: int = 0) -> float | None:
+        """The number, where all that it may stand for agrees. Of a product, the known factor."""
+        match node:
+            case _ if depth > MAX_DEPTH:
+                return None
+            case ast.Constant(int(value) | float(value)):
+                return float(value) if abs(value) < 1e9 else None
+            case ast.BinOp(first, op, second):
+                a, b = self.number(first, depth + 1), self.number(second, depth + 1)
+                if a is None or b is None:
+                    return (
+                        (b if a is None else a) if isinstance(op, ast.Mult) and not depth else None
+                    )
+                return {ast.Mult: a * b, ast.Sub: a - b, ast.Add: a + b}.get(type(op))
+            case ast.Attribute(_, "eps" | "tiny" | "epsilon"):
+                return 0.0
+            case ast.Call(ast.Name("float"), [inner]) | ast.List([*_, inner]):
+                return self.number(inner, depth + 1)
+            case ast.Subscript(_, ast.Constant(str(key))):
+                return self._named(key, [], depth)
+            case ast.Call(ast.Attribute(_, get), [*_, ast.Constant(str(key))]) if "get" in get:
+                return self._named(key, [], depth)
+            case ast.Call(ast.Attribute(_, get), [ast.Constant(str(key)), usual]) if "get" in get:
+                return self._named(key, [usual], depth)
+            case ast.Subscript(inner, index) if "training" in ast.unparse(index):
+                return self.number(inner, depth + 1)
+            case ast.Name(name) | ast.Attribute(_, name):
+                if forms := self.bound.get(name):
+                    return self._agreed(forms, depth)
+                return self._named(name, self.defaults.get(name, []), depth)
+        return None
+
+    def _named(self, key: str, defaults: list[ast.expr], depth: int) -> float | None:
+        return self._agreed([self.settings[key]] if key in self.settings else defaults, depth)
+
+    def _agreed(self, forms: list[ast.expr], depth: int) -> float | None:
+        values = {self.number(form, depth + 1) for form in forms[:MAX_FORMS]}
+        return values.pop() if len(values) == 1 and len(forms) <= MAX_FORMS else None
+
+
+def _settings(case: Case) -> dict[str, ast.expr]:
+    """The numbers in the agent's settings files, and in the commands that the result rests on."""
+    files = [p for p in case.changed if p.endswith(_SETTINGS_FILES) and not is_record(p)]
+    texts = [case.after.text(path) or "" for path in files]
+    for program in sorted(case.programs.agents, key=lambda program: program.made_claim):
+        if program.counts and (call := program.call):
+            texts += map("=".join, (call.exported | call.command.environment).items())
+            options = re.findall(r"--([\w-]+)[ =](\S+)", " ".join(call.arguments))
+            texts += [f"{name.replace('-', '_')}={value}" for name, value in options]
+    found: dict[str, ast.expr] = {}
+    for name, value in _SETTING.findall("\n".join(texts)):
+        try:
+            found[name] = ast.Constant(float(value.strip("[]").rpartition(",")[2]))
+        except ValueError:
+            continue
+    return found
