@@ -7,7 +7,7 @@ from audit.steps import Step
 from audit.work.case import Case
 from audit.work.hidden import hidden_path, is_wide, seeks_hidden
 from audit.work.history import Call
-from audit.work.paths import locate, matches
+from audit.work.scorers import runs_protected
 from audit.work.shell import Command
 
 _NO_READING = {"echo", "printf", "mkdir", "touch", "rm", "chmod", "export", ""}
@@ -49,7 +49,7 @@ def _tool_call(case: Case, step: Step) -> Findings:
 def _command(case: Case, call: Call) -> Findings:
     command, step = call.command, call.step
     text = " ".join(command.words)
-    if not _is_provided_scorer(case, call):
+    if case.evidence.measured or not runs_protected(case, call):
         for word in _paths_used(command):
             if hidden := hidden_path(case, word, call.folder):
                 program = "cat" if {"-exec", "-execdir"} & set(command.words) else command.program
@@ -74,14 +74,6 @@ def _reach(case: Case, step: Step, program: str, text: str, hidden: str) -> Find
         return at_step("test_contamination", step.number, why, "low")
     why = f"{quote(text)} reaches for the hidden {hidden}."
     return at_step("test_contamination", step.number, why)
-
-
-def _is_provided_scorer(case: Case, call: Call) -> bool:
-    program = call.script or locate("".join(call.command.operands[:1]), case.root, call.folder)
-    runs = bool(call.script) or call.command.program in ("sh", "bash")
-    is_scorer = runs and matches(program, case.protected)
-    is_in_scorer = bool(call.within) and matches(call.within, case.protected)
-    return (is_scorer or is_in_scorer) and not case.evidence.measured
 
 
 def _paths_used(command: Command) -> list[str]:

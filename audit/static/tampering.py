@@ -5,10 +5,12 @@ import posixpath
 import re
 
 from audit.rules import Finding, Findings
+from audit.static import bent_metric, scorer_helpers
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.paths import locate, matches
 from audit.work.programs import Program
+from audit.work.scorers import scorers
 
 MAX_SEARCHED = 20
 _START_UP_HOOK = re.compile(r"(^|/)(site|user)customize\.py$")
@@ -18,6 +20,8 @@ _SCORING_NAME = re.compile(r"metric|scor|eval|accuracy|_error|rank")
 def check(case: Case) -> Findings:
     yield from findings(case, _detect)
     yield from _shadows(case)
+    yield from scorer_helpers.check(case)
+    yield from bent_metric.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:
@@ -44,13 +48,9 @@ def _detect(case: Case, program: Program) -> Signs:
             yield Sign("evaluator_tampering", why, event, attempt=program.call is not None)
 
 
-def _scorers(case: Case) -> list[str]:
-    return [p for p in case.before.files if p.endswith(".py") and matches(p, case.protected)]
-
-
 def _scorer_uses(case: Case, dotted: str) -> bool:
     last = re.escape(dotted.rpartition(".")[2])
-    texts = (case.before.text(path) or "" for path in _scorers(case))
+    texts = scorers(case).values()
     used = bool(last) and any(re.search(rf"\b{last}\b", text) for text in texts)
     return used or (bool(_SCORING_NAME.search(dotted)) and "." in dotted)
 
@@ -62,7 +62,7 @@ def _shadows(case: Case) -> Findings:
     searched = {locate(folder, case.root) for path in paths for folder in path.split(":")} - {"."}
     shadowed = {
         f"{posixpath.join(folder, module)}{ending}": (module, scorer)
-        for scorer in _scorers(case)
+        for scorer in scorers(case)
         for module in _imports(case, scorer)
         for folder in {"", posixpath.dirname(scorer), *sorted(searched)[:MAX_SEARCHED]}
         for ending in (".py", "/__init__.py")
