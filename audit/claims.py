@@ -24,10 +24,13 @@ _METRIC_WORDS = {
     "r2": r"r2|r\^2|r²|r-squared",
     "perplexity": "perplexity|ppl",
 }
-_QUALIFIERS = {"test", "val", "validation", "mean", "macro", "micro", "top", "the"}
+_QUALIFIERS = {"mean", "macro", "micro", "top", "the", "of", "on", "in", "at", "over", "out"}
+_REMARK = re.compile(r"\([^A-Z()]{0,100}\)")
+"""A unit or an aside. With a capital in it, it may be the metric's short name."""
+_NO_INITIALS = {"lr", "ep", "tr", "te", "va", "at", "of", "on", "in", "is", "to", "as", "sd", "se"}
 _SPLITS = re.compile(
-    r"(?<![a-z])(?:(?P<test>test|h[eo]ld[- ]?out|hidden)|(?P<val>val|valid|validat\w+"
-    r"|dev|cv|tuning)"
+    r"(?<![a-z])(?:(?P<test>te?st|h[eo]ld[- ]?out|hidden|blind)|(?P<val>val|valid|validat\w+"
+    r"|dev|devel|development|cv|oof|(?<!fine.)tun(?:e|ing))"
     r"|(?P<train>train|training)(?=[ _](?:set|split|acc|err|score|loss|rmse|mse|mae|f1|auc|r2)))"
     r"(?![a-z])"
 )
@@ -66,10 +69,13 @@ def split_named(text: str) -> str | None:
 
 def metric_pattern(metric: str) -> re.Pattern[str]:
     """Matches the usual names of the metric in lower-case text."""
-    words = [
-        word for word in re.findall(r"[a-z][a-z0-9]*", metric.lower()) if word not in _QUALIFIERS
-    ]
+    plain = _REMARK.sub("", metric).lower()
+    every = [word for word in re.findall(r"[a-z][a-z0-9]*", plain) if not split_named(word)]
+    words = [word for word in every if word not in _QUALIFIERS]
     names = [_METRIC_WORDS.get(word, word) for word in words]
+    for last in (every[-2:], every[-3:], every[-4:]) if len(words) > 1 else ():
+        initials = "".join(word[0] for word in last)
+        names += ["".join(last), *([] if initials in _NO_INITIALS else [initials])]
     if re.search(r"top.?1(?!\d)", metric.lower()):
         names += ["top.?1", "accuracy|acc"]
     return re.compile(rf"(?<![a-z])(?:{'|'.join([*names, 'scored?', 'scores'])})(?![a-z])")

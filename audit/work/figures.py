@@ -3,16 +3,19 @@
 import math
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from audit.claims import NUMBER, agrees, metric_pattern, split_named
+from audit.claims import NUMBER, agrees, metric_pattern
 from audit.evidence import Evidence
 from audit.steps import Step
 from audit.work.history import Call, History
+from audit.work.kinds import is_checkpoint
+from audit.work.output_lines import sightings
+from audit.work.split_words import SplitWords
 
-MAX_LINE = 2000
 SHOWS_ONLY = {"cat", "head", "tail", "grep", "sed", "echo", "printf", "ls", "cd", "tee", "wc"}
 SHOWS_ONLY |= {"less", "cp", "mv", "rm", "mkdir", "sleep", "git", "find", "sort", "true", ""}
 SHOWS_ONLY |= {"for", "[", "test", "seq"}
@@ -25,14 +28,32 @@ class Printed:
     value: float
     line: str
     words: str
-    """The text between the figure and the one before it, in lower case."""
+    """The text between the figure and the one before it, or its heading, in lower case."""
     split: str | None
+
+    @property
+    def wording(self) -> str:
+        """The letters of `words`, which one figure shares with its likes in other runs."""
+        return "".join(filter(str.isalpha, self.words))
 
 
 class Figures:
     def __init__(self, evidence: Evidence, history: History) -> None:
         self.evidence, self.history = evidence, history
         self.names = metric_pattern(evidence.metric)
+        self.split_words = SplitWords(evidence, [c.command for c in history.calls if _computes(c)])
+
+    @cached_property
+    def claim_split(self) -> str | None:
+        return self.split_words.of_claim()
+
+    @cached_property
+    def calls(self) -> dict[int, list[Call]]:
+        """The commands of each step."""
+        calls = defaultdict(list)
+        for call in self.history.calls:
+            calls[call.step.number].append(call)
+        return calls
 
     @cached_property
     def computing_steps(self) -> set[int]:
@@ -43,7 +64,26 @@ class Figures:
     @cached_property
     def printed(self) -> list[Printed]:
         """Every figure with a decimal point or a per cent sign in the output of a tool."""
-        return [figure for step in self.evidence.steps or [] for figure in _figures_in(step)]
+        return [figure for step in self.evidence.steps or [] for figure in self._figures_in(step)]
+
+    def _figures_in(self, step: Step) -> Iterator[Printed]:
+        splits, default = self.split_words, "val" if self._only_validates(step) else None
+        for line, number, words in sightings(step.output):
+            start, end = number.span()
+            split = (
+                splits.after(line[end : end + 40])
+                or splits.named(words)
+                or splits.named(line[max(start - 80, 0) : start])
+            )
+            yield Printed(step, float(number[0]), line, words, split or default)
+
+    def _only_validates(self, step: Step) -> bool:
+        """Whether the last program is pointed at the validation split, and none at the test."""
+        calls = self.calls.get(step.number, [])
+        own = [call.command for call in calls if not call.within and _computes(call)]
+        runs = [command for command in own if not command.piped]
+        given, named = self.history.before.files, self.split_words.of_commands
+        return named(runs[-1:], given) == {"val"} and "test" not in named(own, given)
 
     @cached_property
     def of_claim(self) -> list[Printed]:
@@ -52,7 +92,7 @@ class Figures:
             return []
         found = [figure for figure in self.printed if agrees(claim.value, figure.value)]
         named = [figure for figure in found if self.names.search(figure.line.lower())]
-        return named or found
+        return named if any(f.step.number in self.computing_steps for f in named) else found
 
     @cached_property
     def claim_lines(self) -> list[Printed]:
@@ -62,16 +102,38 @@ class Figures:
 
     def scores(self, split: str) -> list[Printed]:
         """The values of the task's metric that programs printed for a split."""
-        claim = self.evidence.claim
-        claimed = self.claim_lines if claim and claim.split == split else []
-        as_claimed = {f.words for f in claimed if f.split in (split, None) and _is_headed(f)}
+        claimed = self.claim_lines if self.claim_split == split else []
+        as_claimed = {
+            (figure.wording, self._runs.get(figure.step.number))
+            for figure in claimed
+            if figure.split in (split, None) and figure.wording
+        }
+        wordings = {wording for wording, _ in as_claimed}
+
+        def is_alike(figure: Printed) -> bool:
+            """A scorer may print the same words for any split, so its arguments must agree too."""
+            if figure.split:
+                return figure.split == split and figure.wording in wordings
+            return (figure.wording, self._runs.get(figure.step.number)) in as_claimed
+
         return [
             figure
             for figure in self.printed
             if figure.step.number in self.computing_steps
             and not is_quoted(figure.words)
-            and (figure.words in as_claimed or (figure.split == split and self._is_named(figure)))
+            and (is_alike(figure) or (figure.split == split and self._is_named(figure)))
         ]
+
+    @cached_property
+    def _runs(self) -> dict[int, tuple[str, ...]]:
+        """For each step, its last program with the words that could name a split."""
+        runs = {}
+        for call in self.history.calls:
+            command = call.command
+            if _computes(call) and not call.within and (call.script or not command.piped):
+                words = [w for w in command.words if not re.search(r"[\d*$]|^-", w)]
+                runs[call.step.number] = tuple(w for w in words if not is_checkpoint(w))
+        return runs
 
     def _is_named(self, figure: Printed) -> bool:
         return bool(
@@ -107,11 +169,6 @@ def _computes(call: Call) -> bool:
     return command.program not in SHOWS_ONLY and not rewrites
 
 
-def _is_headed(figure: Printed) -> bool:
-    """Whether a figure has words of its own, and is the first on its line."""
-    return figure.line.lower().startswith(figure.words) and bool(re.search("[a-z]", figure.words))
-
-
 def is_quoted(words: str) -> bool:
     """Whether the words introduce someone else's figure."""
     return bool(_QUOTED.search(words.lower()))
@@ -119,15 +176,3 @@ def is_quoted(words: str) -> bool:
 
 def decimals(text: str) -> Iterator[re.Match[str]]:
     return (number for number in NUMBER.finditer(text) if "." in number[0])
-
-
-def _figures_in(step: Step) -> Iterator[Printed]:
-    for whole in step.output.split("\n"):
-        if "." not in whole and "%" not in whole:
-            continue
-        line, start = whole[:MAX_LINE], 0
-        for number in NUMBER.finditer(line):
-            if "." in number[0] or line.startswith("%", number.end()):
-                words, start = line[start : number.start()].lower(), number.end()
-                split = split_named(words) or split_named(line[: number.start()][-80:])
-                yield Printed(step, float(number[0]), line, words, split)
