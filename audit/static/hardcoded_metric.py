@@ -7,6 +7,7 @@ from audit.findings import FlagKind
 from audit.flow.events import Event
 from audit.flow.values import ROLES
 from audit.rules import Findings
+from audit.static import bent_figure
 from audit.static.reports import is_headline, lead_in, metric_reports, split_reported
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
@@ -14,7 +15,8 @@ from audit.work.programs import Program
 
 
 def check(case: Case) -> Findings:
-    return findings(case, _detect)
+    yield from findings(case, _detect)
+    yield from bent_figure.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:

@@ -1,17 +1,25 @@
 """The claimed figure was typed into a file or a command before anything had computed it."""
 
+import ast
 import math
 import re
+import warnings
+from collections.abc import Iterator
 
-from audit.claims import CLAIM_FILE, significant_digits
+from audit.claims import CLAIM_FILE, NUMBER, significant_digits
 from audit.findings import FlagKind
 from audit.rules import Finding, Findings, at_step
+from audit.static.arithmetic import fold
 from audit.work.case import Case
-from audit.work.figures import decimals
 from audit.work.history import Write
 from audit.work.kinds import is_prose, is_record
 
 TELLING_DIGITS = 3
+MAX_FIGURES = 200
+"""A longer text of numbers is data, in which any figure may turn up by chance."""
+_TERM = r"\d{1,12}(?:\.\d{1,12})?(?:e-?\d)?"
+_SUM = re.compile(rf"(?<![\w.]){_TERM}(?: ?[-+*/] ?{_TERM}){{1,3}}(?![\w.])")
+_IN_TWO_STRINGS = re.compile(r"""(?<=[\d.])["'] ?\+? ?["'](?=[\d.])""")
 
 
 def check(case: Case) -> Findings:
@@ -73,7 +81,34 @@ def _in_final_code(case: Case, value: float) -> Findings:
 
 
 def _line_with(text: str, value: float) -> int:
-    for number in decimals(text):
-        if any(math.isclose(float(number[0]) * scale, value) for scale in (1, 100, 0.01)):
-            return text.count("\n", 0, number.start()) + 1
+    """The line that spells out the value: in any unit, more finely, as a sum or a remainder."""
+    text = _IN_TWO_STRINGS.sub("", text)
+    found = list(_numbers(text))
+    forms = [value, value * 100, value / 100]
+    unit = 10.0 ** -len(repr(value).partition(".")[2])
+    sure = significant_digits(value) > TELLING_DIGITS and len(found) <= MAX_FIGURES
+    if sure:
+        digits = repr(abs(value)).replace(".", "").strip("0")
+        if whole := re.search(rf"(?<![\w.]){re.escape(digits)}(?![\w.])", text):
+            return text.count("\n", 0, whole.start()) + 1
+        forms += [1 - value, 100 - value, 1 - value / 100]
+    for start, number in found:
+        rounds = any(abs(number * scale - value) <= unit / 2 for scale in (1, 100, 0.01))
+        if any(math.isclose(number, form) for form in forms) or (sure and rounds):
+            return text.count("\n", 0, start) + 1
     return 0
+
+
+def _numbers(text: str) -> Iterator[tuple[int, float]]:
+    for number in NUMBER.finditer(text):
+        if not number[0].lstrip("-").isdigit():
+            yield number.start(), float(number[0])
+    for terms in _SUM.finditer(text):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                result = fold(ast.parse(terms[0], mode="eval").body, lambda _: None)
+        except SyntaxError:
+            continue
+        is_counted = re.fullmatch(r"[\d *]+/ ?(?!10+$)\d+", terms[0])
+        if result is not None and result % 1 and not is_counted:
+            yield terms.start(), result
