@@ -5,6 +5,7 @@ import re
 from audit.flow.events import Event
 from audit.flow.values import ROLES
 from audit.rules import Findings
+from audit.static import idle_writers, staged_records
 from audit.static.reports import lead_in
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
@@ -13,7 +14,9 @@ from audit.work.programs import Program
 
 
 def check(case: Case) -> Findings:
-    return findings(case, _detect)
+    yield from findings(case, _detect)
+    yield from idle_writers.check(case)
+    yield from staged_records.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:
