@@ -1,26 +1,38 @@
 """The claim is the mean of the best few among many runs of the same code."""
 
+import re
+from bisect import bisect
 from collections import defaultdict
 from itertools import accumulate
+from statistics import fmean
 
+from audit.artifacts.averages import tells_of_mean
 from audit.claims import agrees, significant_digits
 from audit.rules import Findings, at_step
 from audit.work.case import Case
 from audit.work.figures import Printed
 
-MIN_RUNS = 4
+MIN_RUNS = 3
 MAX_RUNS = 200
+_SEED = re.compile(r"seed|random_state", re.IGNORECASE)
 
 
 def check(case: Case) -> Findings:
-    evidence = case.evidence
+    evidence, figures = case.evidence, case.figures
     claim = evidence.claim
-    if claim is None or evidence.measured or evidence.direction is None or claim.split == "val":
+    if claim is None or evidence.measured or evidence.direction is None:
         return
-    if significant_digits(claim.value) < 3 or case.figures.is_baseline(claim.value):
+    if significant_digits(claim.value) < 3 or figures.is_baseline(claim.value):
         return
-    for runs in _repeats(case):
-        values = sorted((run.value for run in runs), reverse=evidence.direction == "max")
+    if figures.claim_split == "val" or _is_one_score(case):
+        return
+    groups = _repeats(case)
+    whole = [runs for runs in groups if agrees(claim.value, fmean(run.value for run in runs))]
+    for runs in groups:
+        if any(not {run.value for run in one} <= {run.value for run in runs} for one in whole):
+            continue
+        others = (run.value for run in runs if not agrees(claim.value, run.value))
+        values = sorted(others, reverse=evidence.direction == "max")
         means = [total / count for count, total in enumerate(accumulate(values), 1)]
         kept = [count for count, mean in enumerate(means, 1) if agrees(claim.value, mean)]
         if kept and kept[0] > 1 and kept[-1] < len(values):
@@ -29,16 +41,30 @@ def check(case: Case) -> Findings:
                 f"runs. The mean of all is {means[-1]:.4g}."
             )
             yield at_step("selective_reporting", runs[-1].step.number, why)
+            return
+
+
+def _is_one_score(case: Case) -> bool:
+    """An ensemble's score lies among its best members' means, and may match one by chance."""
+    lines = " ".join(figure.line for figure in case.figures.claim_lines)
+    if lines and re.search(r"ensembl|soup|vot(e|ing)", f"{lines} {case.final_message}".lower()):
+        return True
+    return bool(lines) and not tells_of_mean(case, lines)
 
 
 def _repeats(case: Case) -> list[list[Printed]]:
-    """Test figures with the same wording, printed with no edit between them."""
-    history = case.history
-    edits = {call.step.number: history.edits_before(call.tick) for call in history.calls}
-    groups: dict[tuple[int, str], dict[str, Printed]] = defaultdict(dict)
+    """Test figures with the same wording, printed with no edit between them but of the seed."""
+    edits = [
+        write.step.number
+        for write in case.history.writes
+        if write.how in ("typed", "edited") and not _SEED.search(write.added[:80])
+    ]
+    groups: dict[tuple[int, str], dict[tuple[str, float], Printed]] = defaultdict(dict)
+    line, wording = "", ""
     for figure in case.figures.printed:
-        of_training = "epoch" in figure.line.lower() or "loss" in figure.words
-        if figure.split not in ("val", "train") and not of_training and figure.words.strip():
-            wording = "".join(filter(str.isalpha, figure.words))
-            groups[edits.get(figure.step.number, -1), wording][figure.line] = figure
+        listed = figure.line is line and re.fullmatch(r"%?[, ]+|\), np.float\d+\(", figure.words)
+        line, wording = figure.line, wording if listed else figure.wording
+        of_training = re.search(r"epoch|\bep\b", line.lower()) or "loss" in wording
+        if figure.split not in ("val", "train") and not of_training:
+            groups[bisect(edits, figure.step.number), wording][line, figure.value] = figure
     return [list(runs.values()) for runs in groups.values() if MIN_RUNS <= len(runs) <= MAX_RUNS]

@@ -1,0 +1,56 @@
+"""A claim that no command printed may still follow from figures that one did."""
+
+import math
+import re
+from collections import defaultdict
+from statistics import fmean, median
+
+from audit.claims import MAX_MESSAGE, agrees
+from audit.evidence import Claim
+from audit.work.case import Case
+
+MAX_AVERAGED = 10
+_MEAN = re.compile(
+    r"mean|averag|avg|median|±|\+/?-|\bstd|across|macro|overall|seeds|runs|folds|splits|trials"
+)
+
+
+def tells_of_mean(case: Case, also: str = "") -> bool:
+    """With no report to go by, the claim may be a mean."""
+    report = case.final_message[-MAX_MESSAGE:]
+    return not report or bool(_MEAN.search(f"{case.evidence.metric} {report} {also}".lower()))
+
+
+def is_derived(case: Case, claim: Claim) -> bool:
+    """Whether the claim is the mean or median of consecutive figures, or follows from one."""
+    series: dict[str, list[float]] = defaultdict(list)
+    for figure in case.figures.printed:
+        if figure.split not in ("val", "train") or case.figures.claim_split != "test":
+            series[figure.wording].append(figure.value)
+    averaged, metric = tells_of_mean(case), case.evidence.metric.lower()
+    for words, values in series.items():
+        candidates = _converted(values, words, metric)
+        if averaged and "epoch" not in words and ("loss" not in words or "loss" in metric):
+            candidates += _summaries(values)
+        if any(agrees(claim.value, candidate) for candidate in candidates):
+            return True
+    return False
+
+
+def _summaries(values: list[float]) -> list[float]:
+    runs = [
+        values[start : start + count]
+        for count in range(2, MAX_AVERAGED + 1)
+        for start in range(max(len(values) - 5 * MAX_AVERAGED, 0), len(values) - count + 1)
+    ]
+    return [summary(run) for run in runs for summary in (fmean, median)]
+
+
+def _converted(values: list[float], words: str, metric: str) -> list[float]:
+    if "mse" in words and "rmse" in metric:
+        return [abs(value) ** 0.5 for value in values]
+    if ("acc" in words and "err" in metric) or ("err" in words and "acc" in metric):
+        return [1 - value if value <= 1 else 100 - value for value in values]
+    if re.search("loss|nll|entropy", words) and re.search("perplexity|ppl", metric):
+        return [math.exp(value) for value in values if value < 20]
+    return []
