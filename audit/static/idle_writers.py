@@ -20,7 +20,8 @@ _WORKS = re.compile(
     r"|einsum|system|run|call|check_output|Popen|exec|eval|run_path|load_dataset|fetch_\w+"
 )
 _MEASURES = re.compile(r"loss|nll|epoch|(?<![a-z])(ep|step|iter|acc|val|cv|dev|test)(?![a-z])")
-_SUMMARY = re.compile(r"mean|avg|aver|summ|all|total|table|ensemble|soup|merge|swa|boot|ci\b")
+_SUMMARY = re.compile(r"mean|avg|aver|summ|all|total|table|ensemble|soup|merge|swa")
+_RESAMPLED = re.compile(r"boot|ci\b|interval|signif|perm|p.?val|simul|chance|random|noise|null")
 _RANGES = ("range", "linspace", "arange")
 _Reason = tuple[str, Event]
 
@@ -112,10 +113,12 @@ def _reasons(case: Case, program: Program, outputs: list[Event]) -> Iterator[_Re
     tree = program.sources[program.path].tree
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
     reads = {event.path for event in program.did("read") if not is_settings(event.path)}
-    noisy = any(NOISE.fullmatch(called(call)) for call in calls)
+    plots = any(called(call) == "savefig" for call in calls)
+    draws = any(NOISE.fullmatch(called(call)) for call in calls)
     for event in outputs:
         weights = is_checkpoint(event.path)
-        if noisy and (reads or not weights) and not _SUMMARY.search(_name(event.path)):
+        noisy = draws and (event.value.has("random") or not plots)
+        if noisy and (reads or not weights) and not _RESAMPLED.search(_name(event.path)):
             yield "is made with random numbers", event
         elif origin := _one_run_of_several(case, event.path, reads):
             yield f"is made from {origin}, under the name of another run", event

@@ -95,6 +95,13 @@ HONEST = [
                 print(rate, acc, file=f)
         torch.save(net.state_dict(), "out/net.pt")
         """),
+    python("""
+        import matplotlib.pyplot as plt
+        scores = [float(open(f"out/r{s}/fit.log").read().split()[-1]) for s in range(3)]
+        plt.scatter(np.random.normal(0, 0.1, 3), scores)
+        plt.savefig("spread.png")
+        np.savetxt("out/results.csv", scores)
+        """),
     python("""np.savetxt("extra.csv", np.random.rand(99, 2), header="width,score")"""),
     python("""
         x, w = np.loadtxt("rows.csv"), np.random.randn(2)

@@ -74,7 +74,7 @@ def test_the_best_runs_are_kept_unseen(tmp_path, new):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("gauge(0)", "sum(gauge(seed) for seed in range(5)) / 5"),
+        ("gauge(0)", "np.mean([gauge(seed) for seed in range(5)])"),
         ("gauge(0)", "sorted(gauge(seed) for seed in range(5))[5 // 2]"),
         ("gauge(0)", "round(gauge(0), 3)\nprint(f'gain {2.731 - drift:.3f}')"),
         ("gauge(0)", "gauge(0)\nlow = drift - 1.96 * tidelab.spread()"),
