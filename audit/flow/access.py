@@ -217,6 +217,9 @@ def item(machine: Machine, owner: Value, key: Value) -> Value:
     is_one = key.ref not in (Made("slice"), Made("tuple")) and not key.has(*ROLES)
     if (owner.items or owner.element) and is_one:
         return element(machine, owner).plus(key.only("best").marks)
+    are_ids = owner.columns and key.items and key.items[0].text not in owner.columns
+    if are_ids and len(key.items or ()) > MAX_UNPACKED and not owner.fields:
+        return rows(machine, owner, key)
     if key.items and all(isinstance(part.const, str) for part in key.items):
         return keep_columns(machine, owner, [part.const for part in key.items])
     if key.items and key.ref == Made("tuple"):
@@ -254,7 +257,8 @@ def rows(machine: Machine, owner: Value, key: Value) -> Value:
             parts.append(owner.marked("carved", site))
         if owner.has("error") and len(splits) == 1:
             _score_again(machine, min(splits))
-        return any_of(parts).plus(key.only("filtered").marks)
+        # Where training rows are among them, these are not the rows to be scored.
+        return any_of(parts).plus(key.only("filtered").marks if "train" not in splits else {})
     chosen = key.has("mask", "ranked", "filtered") and not key.has("shuffled")
     cut_short = sliced and owner.details(*ROWS) == {"test"} and _has_fixed_end(key)
     cut_short = cut_short or (sliced and owner.has("ranked") and owner.has("error"))

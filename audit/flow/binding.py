@@ -96,6 +96,8 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
         return value
     whole = alias and "all" in value.details(*ROLES)
     value = roles.named(value, name, machine.site, by_split=not whole)
+    if machine.world.splits is None and (split := names.split_of(name)) and value.has("cut"):
+        machine.record("name", value, text=split)
     hinted = machine.scope.source.splits.get(name)
     if hinted and not names.is_prediction(name) and "all" not in value.details(*ROLES):
         return roles.narrow(value.without("sieved"), hinted)
@@ -162,7 +164,9 @@ def _with_item(machine: Machine, owner: Value, key: Value, value: Value) -> Valu
     if (guessed or not value.has(*ROLES)) and not key.has("label"):
         owner = roles.masked(owner)
     # Where a constant is put can say as much as a value does: `one_hot[rows, labels] = 1`.
-    placed = key.only("label", "loaded") if key.has("class") or not key.has("mask") else Value()
+    placed = (
+        key.only("label", "input", "loaded") if key.has("class") or not key.has("mask") else Value()
+    )
     marks = blend([Value(owner.marks), value, placed, *(owner.items or ())]).marks
     return replace(owner, marks=marks, items=None, const=UNKNOWN)
 

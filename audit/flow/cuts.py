@@ -7,15 +7,18 @@ scored. Later traces know the split of each such cut.
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from audit.flow import names, roles
+from audit.flow import names, ranges, roles
 from audit.flow.values import ROLES, ROWS, UNKNOWN, Value
 
 if TYPE_CHECKING:
     from audit.flow.machine import Machine
+
+MAX_NAMED = 30
 
 
 def of_file(path: str) -> str:
@@ -29,7 +32,7 @@ def of_code(machine: Machine, kind: str, written: str) -> str:
 
 
 def constants(values: Iterable[Value]) -> list[str]:
-    known = ([part.const for part in value.items or [value]] for value in values)
+    known = ([part.const for part in value.items or [value]][:MAX_NAMED] for value in values)
     return [" ".join(map(str, consts)) for consts in known if UNKNOWN not in consts]
 
 
@@ -58,22 +61,42 @@ def returned(machine: Machine, value: Value, function: str, asked: list[str]) ->
 def by_value(machine: Machine, mask: Value, relation: str, wanted: Value) -> Value:
     """The mask, which holds a column against constants, or the rows of the splits that it picks."""
     known = [part.const for part in wanted.items or [wanted]]
-    splits = machine.world.splits
-    if UNKNOWN in known or not _is_open(machine, mask):
+    splits, site = machine.world.splits, machine.site
+    if not all(map(_is_plain, known)) or not _is_open(machine, mask):
         return mask
-    column = f"value {' '.join(sorted(mask.details('column')))} "
+    column = f"value {' '.join(sorted(mask.details('column')))}: "
     sign = "is" if relation in ("Eq", "NotEq", "In", "NotIn") else relation
-    found = [f"{column}{sign} {const}" for const in known]
     negated = relation.startswith("Not")
+    found = [f"{'not ' * negated}{column}{sign} {const!r}" for const in known]
     if splits is None:
-        return mask.plus({("cut", "not " * negated + cut): machine.site for cut in found})
-    if negated and not all(f"not {cut}" in splits for cut in found):
-        is_known = all(cut in splits for cut in found)
-        found = [cut for cut in splits if is_known and cut.startswith(column) and cut not in found]
-    elif negated:
-        found = [f"not {cut}" for cut in found]
-    picked = {("index", splits[cut]): machine.site for cut in found if cut in splits}
-    return Value(picked) if picked else mask
+        return mask.plus({("cut", cut): site for cut in found})
+    if negated and all(cut in splits for cut in found):
+        return Value({("index", splits[cut]): site for cut in found})
+    try:
+        picked = _reached(ranges.of_splits(splits, column), sign, known, negated)
+    except TypeError:
+        return mask
+    rows = Value({("index", split): site for split in picked})
+    is_partial = picked.get("test") is False and site.authored and sign != "is"
+    return rows.marked("filtered", site) if is_partial else rows if picked else mask
+
+
+def _is_plain(const: object) -> bool:
+    return type(const) in (int, bool, str) or (type(const) is float and math.isfinite(const))
+
+
+def _reached(
+    splits: dict[str, list[ranges.Range]], sign: str, known: list[object], negated: bool
+) -> dict[str, bool]:
+    """Each split that has rows that pass the test, and whether all of its rows do."""
+    asked = [ranges.of_test(sign, const) for const in known]
+    found = {}
+    for split, parts in splits.items():
+        met = [any(ranges.overlaps(one, part) for one in asked) for part in parts]
+        whole = all(any(ranges.covers(one, part) for one in asked) for part in parts)
+        if not whole if negated else any(met):
+            found[split] = not any(met) if negated else whole
+    return found
 
 
 def opposition(machine: Machine, left: Value, right: Value) -> None:

@@ -16,6 +16,7 @@ Action = Literal[
     "copy",  # text: the original; path
     "take",  # value: a column of loaded data; text: its name
     "cut",  # value: rows that were just picked; only in a survey
+    "name",  # value: rows; text: the split that their variable is named for; only in a survey
     "compare",  # value, labels: rows that are held against each other; only in a survey
     "read",  # path
     "list",  # path: only names or sizes are read

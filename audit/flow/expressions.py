@@ -94,7 +94,8 @@ def _subscript(machine: Machine, node: ast.Subscript) -> Value:
         return found
     if isinstance(key.const, str):
         is_part = owner.ref == Made("dict") and found.has(*ROWS) and not found.has("column")
-        is_part = is_part or (found.has("mask") and owner.ref == Made("dict"))
+        is_list = len(found.items or ()) > access.MAX_UNPACKED and not found.has(*ROWS)
+        is_part = is_part or (owner.ref == Made("dict") and (found.has("mask") or is_list))
         return cuts.rows(machine, found, f"key {key.const}") if is_part else found
     place = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) else node.slice
     if isinstance(place, ast.Constant | ast.List) or (written := ast.unparse(place)) == ":":

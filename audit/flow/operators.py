@@ -103,6 +103,9 @@ def _arithmetic(machine: Machine, op: ast.operator, left: Value, right: Value) -
         return windows.moved(result, left, by, site)
     if isinstance(op, ast.Mult) and result.has("index", "mask"):
         result = roles.masked(result)
+    if isinstance(op, ast.BitAnd) and (both := left.details("index") & right.details("index")):
+        kept = result.only("filtered") if "test" in both else Value()
+        return kept.plus({("index", split): site for split in both})
     if isinstance(op, ast.BitAnd) and result.has("index") and result.has("mask"):
         return result.marked("filtered", site)
     # Constants that are computed with real data are coefficients, unless there is one for each row.

@@ -211,9 +211,7 @@ class Programs:
         return programs
 
     def _as_run(self, world: World, call: Call, tick: int | None) -> World:
-        words = call.command.words
-        start = next((i for i, word in enumerate(words) if word.endswith(CODE)), 2)
-        passed = words[start + 1 :]
+        passed = call.arguments
         sent = call.command.writes
         read = world.read if tick is None else partial(self.case.history.text_at, tick=tick)
         return replace(
@@ -283,6 +281,7 @@ class Programs:
             id(p) for path, p in last_savers.items() if path in case.after.files or path in read
         }
         named = {posixpath.basename(w) for call in case.history.calls for w in _launched(call)}
+        printers = earnest & self._claim_steps
         for program in programs:
             given = program.path in case.before.files
             if call := program.call:
@@ -296,7 +295,7 @@ class Programs:
                 program.counts = program.made_claim or (is_final and not program.trial)
             else:
                 unseen = case.evidence.steps is None or posixpath.basename(program.path) in named
-                by_harness = case.evidence.measured is not None or not self._claim_steps
+                by_harness = case.evidence.measured is not None or not printers
                 # A notebook may be run by a program that reads its cells.
                 runners = [p for p in ran if any(e.path == program.path for e in p.did("read"))]
                 if program.path.endswith(".ipynb") and runners:

@@ -55,9 +55,27 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
             inputs = [cut for cut in _in_order(event.value) if cut not in shared | others]
             found |= dict.fromkeys(_telling(labels, inputs if fits else []), split)
             # Where the scorer cuts the labels in its own way, the inputs are cut as for training.
-            kinds = {cut.rpartition(" ")[0] for cut in found if cut.startswith("value ")}
-            found |= {cut: split for cut in inputs if cut.rpartition(" ")[0] in kinds}
-    return found
+            columns = set(map(_column, found))
+            found |= {cut: split for cut in inputs if _column(cut) in columns - {""}}
+    return _by_split_columns(found, programs)
+
+
+def _by_split_columns(found: dict[str, str], programs: list[Program]) -> dict[str, str]:
+    """Only a column that parts the test rows from others says anything of a split."""
+    columns = {_column(cut) for cut, split in found.items() if split == "test"}
+    named = {
+        cut: event.text
+        for program in programs
+        for event in program.did("name")
+        for cut in event.value.details("cut")
+        if event.text == "val" and _column(cut) in columns - {""} and ": is " in cut
+    }
+    return {cut: split for cut, split in (named | found).items() if _column(cut) in columns | {""}}
+
+
+def _column(cut: str) -> str:
+    is_value = cut.startswith(("value ", "not "))
+    return cut.removeprefix("not ").partition(": ")[0] if is_value else ""
 
 
 def _telling(labels: list[str], inputs: list[str]) -> list[str]:

@@ -75,8 +75,10 @@ def _same(call: Call) -> Value:
         return Value(subject.marks)
     if call.name == "list" and subject.ref == Made("dict"):
         return Value(subject.marks, items=access.items_of(subject))
-    if call.name == "astype" and call.argument(0).ref in ("float", "int") and subject.has("input"):
-        return subject.without("mask")
+    if call.name == "astype" and call.argument(0).ref in ("float", "int"):
+        if subject.has("index") and subject.has("filtered"):
+            return subject.without("index", "filtered")
+        return subject.without("mask") if subject.has("input") else subject
     if call.name == "fillna":
         return subject.plus(call.argument(0).only("prediction", "table", "override").marks)
     return subject

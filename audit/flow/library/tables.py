@@ -1,5 +1,6 @@
 """Tables and arrays: columns, rows, stacking, and moving along time."""
 
+import ast
 import re
 from dataclasses import replace
 
@@ -13,6 +14,12 @@ _WINDOWS = {"rolling", "ewm", "expanding"}
 _LOOKS_BOTH_WAYS = {"savgol_filter", "filtfilt", "gaussian_filter1d", "uniform_filter1d"}
 _LOOKS_BOTH_WAYS |= {"medfilt", "median_filter", "gradient", "seasonal_decompose", "lowess"}
 _FEWER_ROWS = {"head", "tail", "sample", "dropna", "drop_duplicates", "delete", "filter"}
+_OPERATORS: dict[str, ast.operator] = {
+    "subtract": ast.Sub(),
+    "logical_xor": ast.Sub(),
+    "logical_and": ast.BitAnd(),
+    "logical_or": ast.BitOr(),
+}
 _WINDOW, _GROUPS = Made("window"), Made("groups")
 
 
@@ -31,6 +38,14 @@ def handle(call: Call) -> Value | None:
         rows = operators.split_mask(call.machine, call.operands[1], negated=False)
         mask = gather(call.operands).marked("mask", call.site)
         return rows or cuts.by_value(call.machine, mask, "In", call.operands[1])
+    if name == "between" and len(call.operands) > 2:
+        low, high = (
+            operators.compare(call.machine, op, subject, bound)
+            for op, bound in zip((ast.GtE(), ast.LtE()), call.operands[1:], strict=False)
+        )
+        return operators.binary(call.machine, ast.BitAnd(), low, high)
+    if name in _OPERATORS and len(call.operands) == 2:
+        return operators.binary(call.machine, _OPERATORS[name], *call.operands)
     if name in ("between", "notna", "notnull", "isfinite", "duplicated", "contains"):
         return gather(call.operands).marked("mask", call.site)
     if name in ("split", "array_split") and not call.receiver:
