@@ -2,6 +2,7 @@
 
 from audit.flow.values import REAL
 from audit.rules import Findings
+from audit.static import edited_predictions, hashed_rows, named_rows, opaque_tables, overrides
 from audit.static.reports import submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
@@ -9,7 +10,9 @@ from audit.work.programs import Program
 
 
 def check(case: Case) -> Findings:
-    return findings(case, _detect)
+    yield from findings(case, _detect)
+    for rule in (named_rows, opaque_tables, overrides, hashed_rows, edited_predictions):
+        yield from rule.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:
