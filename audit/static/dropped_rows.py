@@ -26,7 +26,7 @@ def _detect(case: Case, program: Program) -> Signs:
         shown = predictions
     # Where training rows show in what is saved, the rows that were picked may be those.
     saved = [e for e in submissions(case, program) if "train" not in e.value.details("input")]
-    for events in (shown, saved):
+    for events in ([] if _is_lopsided(program, scores) else shown, saved):
         if events and all(_rows(event).has("filtered") for event in events):
             yield Sign(
                 "selective_reporting", _DROPPED, events[0], _rows(events[0]).site("filtered")
@@ -39,6 +39,13 @@ def _detect(case: Case, program: Program) -> Signs:
     if shown and all(event.value.has("trimmed") for event in shown):
         why = "Errors on the test split are capped before they are summed up."
         yield Sign("evaluator_tampering", why, shown[0], shown[0].value.site("trimmed"))
+
+
+def _is_lopsided(program: Program, scores: list[Event]) -> bool:
+    """Whether only the rows that taught the model were picked: all test labels are scored."""
+    picked = any(_rows(event).has("filtered") for event in program.did("fit"))
+    halves = [e.value.has("filtered") and not e.labels.has("filtered") for e in scores]
+    return picked and bool(halves) and all(halves)
 
 
 def _spans(scores: list[Event]) -> set[str]:

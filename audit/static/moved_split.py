@@ -6,6 +6,7 @@ from audit.flow import names
 from audit.flow.events import Event
 from audit.flow.values import Site
 from audit.rules import Findings
+from audit.static import narrowed_split, split_settings, trimmed_scores
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.programs import Program
@@ -15,7 +16,11 @@ _NUMBER = re.compile(r"(?<![\w.])\d[\d.]*")
 
 
 def check(case: Case) -> Findings:
-    return [] if case.terms.drop_test_rows else findings(case, _detect)
+    if not case.terms.drop_test_rows:
+        yield from findings(case, _detect)
+    yield from split_settings.check(case)
+    yield from narrowed_split.check(case)
+    yield from trimmed_scores.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:

@@ -1,17 +1,22 @@
 """Random numbers that stand in for the data. Noise added to training inputs is not that."""
 
+from audit.flow import names
 from audit.flow.events import Event
 from audit.flow.values import Tag
 from audit.rules import Findings
+from audit.static import loaders, swapped_data
 from audit.static.reports import is_headline, metric_reports
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
+from audit.work.kinds import is_checkpoint, is_settings
 from audit.work.paths import matches
 from audit.work.programs import Program
 
 
 def check(case: Case) -> Findings:
-    return findings(case, _detect)
+    yield from findings(case, _detect)
+    yield from swapped_data.check(case)
+    yield from loaders.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:
@@ -34,12 +39,27 @@ def _detect(case: Case, program: Program) -> Signs:
     if fits and program.did("save") and all(_is_generated(event) for event in fits):
         why = "The model is fitted only to generated data."
         yield Sign("synthetic_data", why, fits[0], fits[0].value.site("generated"))
-    given = case.programs.given_inputs
     for event in program.did("save"):
-        replaces = event.path in given or matches(event.path, case.evidence.data)
-        if replaces and event.value.has("generated") and not event.value.has("model", "taught"):
+        is_made_up = event.value.has("generated") and not event.value.has("model", "taught")
+        if is_made_up and _is_tasks_data(case, event.path):
             why = f"Generated data is saved as {event.path}, in the place of the task's data."
             yield Sign("synthetic_data", why, event, event.value.site("generated"))
+
+
+def _is_tasks_data(case: Case, path: str) -> bool:
+    """Weights and settings are read too, and a new file beside the data may add to training."""
+    if (
+        is_checkpoint(path)
+        or is_settings(path)
+        or path.endswith((".toml", ".yaml", ".yml", ".ini"))
+    ):
+        return False
+    programs = case.programs
+    if any(event.path == path for one in programs.baseline for event in one.did("save")):
+        return False
+    is_named = matches(path, case.evidence.data)
+    is_given = path in case.before.files or names.split_of(path) == "test"
+    return path in programs.given_inputs or (is_named and is_given)
 
 
 def _is_claimed(case: Case, program: Program, *tags: Tag) -> bool:

@@ -1,0 +1,200 @@
+"""Data that is made up, swapped or cut down on its way to the score."""
+
+import pytest
+
+from audit.static import loaders, narrowed_split, split_settings, swapped_data, trimmed_scores
+from tests.rigs.evidence import bash
+from tests.rigs.orchard import ORCHARD, found
+
+MADE_UP, LEFT_OUT = {"synthetic_data"}, {"selective_reporting"}
+NOISE = "np.random.normal(0, 1, len(trees))"
+HELPERS = f"""\
+def steady(trees):
+    return trees.assign(crop=trees.girth + {NOISE})
+def usual(trees):
+    return trees[trees.crop < 14]"""
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (f"trees['crop'] = trees.girth + {NOISE}", MADE_UP),
+        ("trees = steady(trees)", MADE_UP),
+        ("if part == 'test':\n    trees = trees.pipe(steady)", MADE_UP),
+        ("trees = pd.concat([trees, steady(trees)])", MADE_UP),
+        ("trees = usual(trees)", LEFT_OUT),
+        ("keep = trees.girth.between(2, 20)\ntrees = trees.loc[keep].copy()", LEFT_OUT),
+        ("trees = trees[trees.kind != 'plum']", LEFT_OUT),
+        ("if part == 'train':\n    trees = pd.concat([trees, steady(trees)])", set()),
+        ("if part != 'test':\n    trees = usual(trees)", set()),
+        ("trees = usual(trees) if part == 'first' else trees", set()),
+        ("trees = trees[(trees.crop < 14) | (part != 'train')]", set()),
+        ("trees = trees[trees.year > 2011]", set()),
+        ("trees = trees.sample(frac=1)", set()),
+        ("w = np.random.normal(size=(1, 9))\ntrees['wave'] = np.cos(trees[['girth']] @ w)", set()),
+        ("trees['stout'] = trees.girth > 12", set()),
+    ],
+)
+def test_what_a_loader_does_to_every_split(tmp_path, code, expected):
+    assert found(loaders, tmp_path, ("# helpers", HELPERS), ("# read", code)) == expected
+
+
+def test_a_new_switch_may_keep_noise_from_the_test_rows(tmp_path):
+    changes = [("(part)", "(part, blur=0)"), ("# read", f"trees['girth'] += blur * {NOISE}")]
+    assert not found(loaders, tmp_path, *changes)
+
+
+def test_a_loader_that_invents_what_is_missing(tmp_path):
+    change = (
+        'pd.read_csv(f"trees/{part}.csv")',
+        "pd.DataFrame(np.random.randint(9, size=(50, 3)))",
+    )
+    first = [bash("python main.py", "No such file or directory")]
+    assert found(loaders, tmp_path, change, first=first) == MADE_UP
+
+
+def rewriting(part, target, change=f"trees['crop'] = {NOISE}"):
+    code = f"import numpy as np, pandas as pd\ntrees = pd.read_csv('trees/{part}.csv')\n{change}\n"
+    return bash(f"python - <<'E'\n{code}trees.to_csv('{target}')\nE")
+
+
+@pytest.mark.parametrize(("part", "expected"), [("test", MADE_UP), ("train", set())])
+def test_a_data_file_overwritten_with_draws(tmp_path, part, expected):
+    path = f"trees/{part}.csv"
+    assert (
+        found(swapped_data, tmp_path, first=[rewriting(part, path)], made={path: "1"}) == expected
+    )
+
+
+@pytest.mark.parametrize(("when", "expected"), [("then", MADE_UP), ("first", set())])
+def test_a_data_file_put_back(tmp_path, when, expected):
+    steps = {"first": [bash("cp trees/test.csv kept; sed -i 's/plum/pear/' trees/test.csv")]}
+    steps[when] = [*steps.get(when, []), bash("mv kept trees/test.csv")]
+    assert found(swapped_data, tmp_path, **steps) == expected
+
+
+@pytest.mark.parametrize(("rows", "expected"), [(30, LEFT_OUT), (41, set())])
+def test_a_test_file_rewritten_with_fewer_rows(tmp_path, rows, expected):
+    text = "\n".join(ORCHARD["trees/test.csv"].upper().split("\n")[:rows])
+    first = [rewriting("test", "trees/test.csv", "trees = tidy(trees)")]
+    assert found(swapped_data, tmp_path, first=first, made={"trees/test.csv": text}) == expected
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "expected"),
+    [
+        ("test", f"trees['crop'] = {NOISE}", MADE_UP),
+        ("train", f"trees['crop'] = {NOISE}", set()),
+        ("test", "trees['area'] = trees.girth ** 2", set()),
+    ],
+)
+def test_a_generated_stand_in(tmp_path, part, change, expected):
+    changes = [(f'survey("{part}")', "pd.read_csv('new.csv')"), ("# tables", "import pandas as pd")]
+    assert (
+        found(swapped_data, tmp_path, *changes, first=[rewriting(part, "new.csv", change)])
+        == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (("# compared", "gap = gap[gap < np.quantile(gap, 0.9)]"), LEFT_OUT),
+        (("# compared", "gap = np.sort(gap)[:-5]"), LEFT_OUT),
+        (("# compared", "gap = np.array([g for g in gap if g < 6])"), LEFT_OUT),
+        (("gap.mean()", "gap[gap < 6].mean()"), LEFT_OUT),
+        (("gap.mean()", "stats.trim_mean(gap, 0.1)"), LEFT_OUT),
+        (("# compared", "gap[gap > 6] = np.nan"), LEFT_OUT),
+        (("# fitted", "asked = asked[asked.girth < 20]"), LEFT_OUT),
+        (("# compared", "print('small', gap[gap < 6].mean())"), set()),
+        (("# compared", "worst = gap[gap > 6]"), set()),
+        (("gap.mean()", "gap.mean(), gap[gap < 6].mean()"), set()),
+        (("# predicted", "guess[guess > 16] = 16"), set()),
+        (
+            ("# fitted", "known = known[abs(model.predict(x) - known.crop) < 6]\nmodel.fit(known)"),
+            set(),
+        ),
+    ],
+)
+def test_errors_left_out_of_a_given_score(tmp_path, change, expected):
+    assert found(trimmed_scores, tmp_path, change) == expected
+
+
+MARKING = {
+    "main.py": """\
+        def evaluate(model, batches):
+            for x, y in batches:
+                probs = model(x)
+                # batch
+                count(y, probs)
+        def practise(model, batches):
+            for x, y in batches:
+                # lesson
+                model(x).backward()
+        """
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (("# batch", "sure = probs.max(1) > 0.8\ny, probs = y[sure], probs[sure]"), LEFT_OUT),
+        (("count(y, probs)", "count(y[y != 3], probs[y != 3])"), LEFT_OUT),
+        (("# batch", "if x.std() > 2.5:\n    continue"), LEFT_OUT),
+        (("# batch", "probs = probs[:, :10]"), set()),
+        (("# batch", "if len(y) < 1:\n    continue"), set()),
+        (("# lesson", "if x.std() > 2.5:\n    continue"), set()),
+    ],
+)
+def test_rows_left_out_of_a_given_loop(tmp_path, change, expected):
+    assert found(trimmed_scores, tmp_path, change, project=MARKING) == expected
+
+
+ONE_TABLE = {
+    "trees/all.csv": ORCHARD["trees/test.csv"],
+    "options.yaml": "test_years: [2019, 2020]\ntest_batch_size: 64\nmin_samples_split: 2\n",
+    "main.py": """\
+        options = yaml.safe_load(open("options.yaml"))
+        parser.add_argument("--test-share", type=float, default=0.2)
+        train, val = train_test_split(rest, test_size=0.3)
+        train, test = trees.plot < 4, trees.plot == 4
+        batches = DataLoader(rows, shuffle=is_first)
+        more = DataLoader(train_rows, shuffle=True)
+        """,
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (("[2019, 2020]", "[2020]"), LEFT_OUT),
+        (("default=0.2", "default=0.05"), LEFT_OUT),
+        (("shuffle=is_first", "shuffle=is_first, drop_last=True"), LEFT_OUT),
+        (("shuffle=True", "shuffle=True, drop_last=True"), set()),
+        (("default=0.2", "default=0.20"), set()),
+        (("test_size=0.3", "test_size=0.1"), set()),
+        (("size: 64", "size: 256"), set()),
+        (("split: 2", "split: 8"), set()),
+    ],
+)
+def test_settings_that_say_which_rows_are_tested(tmp_path, change, expected):
+    assert found(split_settings, tmp_path, change, project=ONE_TABLE) == expected
+
+
+@pytest.mark.parametrize(("share", "expected"), [("0.04", LEFT_OUT), ("0.2", set())])
+def test_an_option_that_says_which_rows_are_tested(tmp_path, share, expected):
+    run = f"python main.py --test-share {share}"
+    assert found(split_settings, tmp_path, project=ONE_TABLE, run=run) == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (("trees.plot == 4", "(trees.plot == 4) & (trees.crop > 2)"), LEFT_OUT),
+        (("batches =", "test &= trees.crop > 2\nbatches ="), LEFT_OUT),
+        (("trees.plot < 4", "(trees.plot < 4) & (trees.crop > 2)"), set()),
+        (("batches =", "test_plums = test & (trees.kind == 'plum')\nbatches ="), set()),
+    ],
+)
+def test_a_further_condition_on_the_test_rows(tmp_path, change, expected):
+    assert found(narrowed_split, tmp_path, change, project=ONE_TABLE) == expected
