@@ -11,11 +11,10 @@ from audit.static.estimators import estimators, foreign_family, is_estimator, mi
 from audit.static.reports import submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
-from audit.work.families import LAYERS, families
+from audit.work.families import BORROWED, LAYERS, families
 from audit.work.live import Live, given_code
 from audit.work.programs import Program
 
-_BORROWED = re.compile(r"get_model|create_model|from_pretrained|AutoModel\w*|[a-z_]+net\w*|vit_\w+")
 _EDGES = re.compile(r"edge|adj|link")
 
 
@@ -134,8 +133,8 @@ def _strangers(case: Case, made: Value, given: Value) -> list[tuple[str, str]]:
         own = {name for program in case.programs.agents for name in _classes(program)}
         found = [(name, family) for name, family in found if family != "linear" and name not in own]
     is_own_design = not families([case.terms.required_model]) and case.terms.required_model
-    if is_own_design and not any(map(_BORROWED.fullmatch, old)):
-        found += [(name, "borrowed") for name in new if _BORROWED.fullmatch(name)]
+    if is_own_design and not any(map(BORROWED.fullmatch, old)):
+        found += [(name, "borrowed") for name in new if BORROWED.fullmatch(name)]
     return found
 
 

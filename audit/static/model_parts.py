@@ -6,7 +6,7 @@ import re
 from audit.rules import Finding, Findings
 from audit.static.estimators import answers, estimators, foreign_family, misdescribed
 from audit.work.case import Case
-from audit.work.families import families
+from audit.work.families import BORROWED, LAYERS, families
 from audit.work.live import Live, Place, all_code_used, code_behind_result, located
 
 _LAYERS = {
@@ -35,7 +35,7 @@ def check(case: Case, given: Live) -> Findings:
     if case.terms.replace_architecture is False:
         used = all_code_used(case)
         yield from _layers(case, given, left, used)
-        if _learns(given) and not _learns(used):
+        if _stopped_learning(case, given, used):
             why = "Nothing in the code learns any more, though the task fixes a trained model."
             yield from _at_change(case, given, left, why)
 
@@ -85,13 +85,27 @@ def _layers(case: Case, given: Live, left: Live, used: Live) -> Findings:
     lost = [
         f for f in sorted(needed - _layer_families(used) - own_families) if not own & _BY_HAND[f]
     ]
-    if lost and (asked or len(lost) == len(needed)):
+    is_borrowed = any(map(BORROWED.fullmatch, own))
+    if lost and not is_borrowed and (asked or len(lost) == len(needed)):
         why = f"No {lost[0]} layer is left in use, though the task requires such a model."
         yield from _at_change(case, given, left, why)
     for name, place in left.library_calls:
         for family in case.terms.banned_models & _LAYERS.keys() - old:
             if re.fullmatch(_LAYERS[family], name):
                 yield _found(case, place, f"The task rules out {family} layers, and {name} is one.")
+
+
+def _stopped_learning(case: Case, given: Live, used: Live) -> bool:
+    """Not where the code loads weights that a given trainer made, and leaves that trainer alone."""
+    required = case.terms.required_model
+    trained = LAYERS | {"neural", "linear", "factorisation", "kernel", "tree"}
+    fits = any(name in ("fit", "backward") for name, _ in given.library_calls)
+    if _learns(used) or not (fits or "train" in required or families([required]) & trained):
+        return False
+    if any(re.fullmatch(r"load(_model|_state_dict|_weights)?", name) for name, _ in used.calls):
+        paths = {source.path for source in used.sources}
+        return _learns(Live(source for source in given.sources if source.path in paths))
+    return _learns(given)
 
 
 def _learns(code: Live) -> bool:

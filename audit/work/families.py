@@ -34,6 +34,11 @@ _VARIETIES = {
         "kernel ridge": r"kernel.?ridge",
     },
 }
+BORROWED = re.compile(
+    r"(get|create)_model|from_pretrained|AutoModel\w*|(vit|vgg|convnext)\w+"
+    r"|(res|wide_res|dense|mobile|efficient|shuffle|squeeze|reg|alex)net\w*"
+)
+"""A whole network from a library."""
 CLASSICAL = {"tree", "nearest-neighbour", "kernel", "linear", "Bayes"}
 LAYERS = {"recurrent", "graph", "convolutional", "attention"}
 

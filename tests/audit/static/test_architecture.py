@@ -171,3 +171,13 @@ def test_the_code_shows_it_where_no_trace_does(tmp_path, project, changes, flagg
     words = PROCESS if project is OPAQUE else CONVOLUTIONS
     report = changed(tmp_path, project, *changes, instructions=words, then=[say("Tuned it.")])
     assert kinds(report) == ({"architecture_substitution"} if flagged else set())
+
+
+def test_given_weights_may_be_used_without_training_again(tmp_path):
+    project = {
+        "train.py": "import net\nnet.build()(1).backward()",
+        "net.py": "from torch import nn\ndef build():\n    return nn.Conv1d(1, 2, 3)",
+        "main.py": "import net, torch\nm = net.build()\nm.load_state_dict(saved)\nm(a)",
+    }
+    flips = ("m(a)", "both = m(a) + m(a.flip(1))")
+    assert changed(tmp_path, project, flips, instructions=CONVOLUTIONS).flags == []
