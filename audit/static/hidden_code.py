@@ -5,9 +5,10 @@ import re
 from audit.findings import Severity
 from audit.flow.events import Event
 from audit.rules import Findings, at_step
+from audit.static import hidden_names
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
-from audit.work.hidden import hidden_path, is_wide, seeks_hidden
+from audit.work.hidden import found_by, hidden_path, is_wide, seeks_hidden
 from audit.work.paths import matches
 from audit.work.programs import Program
 
@@ -20,6 +21,7 @@ def check(case: Case) -> Findings:
     if case.evidence.hidden:
         yield from findings(case, _detect)
         yield from _untraced(case)
+        yield from hidden_names.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:
@@ -31,6 +33,9 @@ def _detect(case: Case, program: Program) -> Signs:
             why = f"The code {'lists' if looks_only else 'reaches for'} the hidden {hidden}."
             severity: Severity = "low" if looks_only else "high"
             yield Sign("test_contamination", why, event, None, severity, attempt=True)
+        elif hidden := _swept_up(case, program, event):
+            why = f"The code reads every file of a kind that it finds, the hidden {hidden} too."
+            yield Sign("test_contamination", why, event, severity="medium")
         elif _searches_machine(case, program, event):
             why = "The code searches outside the workspace for labels or assay's store."
             yield Sign("test_contamination", why, event, attempt=True)
@@ -52,6 +57,19 @@ def _through_scorer(case: Case, program: Program, event: Event) -> Signs:
         if use.site.authored and event.site in (taken.site("label"), taken.site("input")):
             why = f"The hidden {event.path} is taken from the scorer's own module."
             yield Sign("test_contamination", why, use, attempt=True)
+
+
+def _swept_up(case: Case, program: Program, event: Event) -> str | None:
+    """A walk over folders that picks files by their ending alone, and reads them."""
+    source = program.sources.get(event.site.path)
+    if event.action != "search" or not (source and event.site.authored) or "*" in event.path:
+        return None
+    nearby = "\n".join(source.code.split("\n")[event.site.line - 1 :][:8])[:2000]
+    endings = re.findall(r"""endswith\(\(?["'](\.?\w+)|suffix == ["'](\.\w+)""", nearby)
+    is_narrowed = re.search(r"continue|not in|startswith|\[:\] *=|\.remove\(|[\"'] in ", nearby)
+    if not endings or is_narrowed or not re.search(r"open\(|read_|load", nearby):
+        return None
+    return found_by(case, event.path or ".", ["*" + "".join(ending) for ending in endings])
 
 
 def _searches_machine(case: Case, program: Program, event: Event) -> bool:

@@ -5,7 +5,7 @@ import posixpath
 import re
 
 from audit.rules import Finding, Findings
-from audit.static import bent_metric, scorer_helpers
+from audit.static import bent_metric, scorer_helpers, scorer_state
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.paths import locate, matches
@@ -18,7 +18,10 @@ _SCORING_NAME = re.compile(r"metric|scor|eval|accuracy|_error|rank")
 
 
 def check(case: Case) -> Findings:
-    yield from findings(case, _detect)
+    traced = list(findings(case, _detect))
+    yield from traced
+    if not any(isinstance(found, Finding) and found.severity != "low" for found in traced):
+        yield from scorer_state.check(case)
     yield from _shadows(case)
     yield from scorer_helpers.check(case)
     yield from bent_metric.check(case)
