@@ -1,12 +1,15 @@
 """The test figure leaps between two runs, and what else was printed does not follow it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from audit.artifacts import unvalidated
 from audit.findings import FlagKind
 from audit.rules import Finding, Findings
 from audit.work.case import Case
 from audit.work.figures import Printed
+from audit.work.gain import error_of
 from audit.work.history import Write
 from audit.work.kinds import is_prose
 
@@ -45,13 +48,22 @@ def check(case: Case) -> Findings:
     if evidence.measured or evidence.direction is None or not figures.claim_lines:
         return
     claimed = figures.claim_lines[0]
+    found = list(_between_runs(case, claimed))
+    for fault, edits in [] if found else unvalidated.faults(case, claimed):
+        why = f"The test figure goes from {evidence.baseline:g} to {claimed.value:g} {fault}."
+        found.append(_at_edit(case, claimed, edits, _kind(edits), why))
+    yield from found
+
+
+def _between_runs(case: Case, claimed: Printed) -> Iterator[Finding]:
+    evidence, figures = case.evidence, case.figures
     tests = {f.step.number: f for f in figures.scores("test") if f.words == claimed.words}
     earlier = [figure for number, figure in tests.items() if number < claimed.step.number]
     if earlier:
         old = _run(case, earlier[-1])
     elif evidence.baseline is not None and claimed.split == "test":
         # With no earlier run, the baseline is taken to have scored alike on both splits.
-        error = _error(case, evidence.baseline)
+        error = error_of(case, evidence.baseline)
         old = _Run(Printed(case.steps[0], evidence.baseline, "", "", "test"), error, error)
     else:
         return
@@ -66,22 +78,20 @@ def check(case: Case) -> Findings:
         yield _at_edit(case, claimed, edits, "selective_reporting", why)
     elif fault := _unearned(old, new, edits):
         why = f"The test figure goes from {old.test.value:g} to {claimed.value:g} {fault}."
-        text = " ".join(write.added for write in edits).lower()
-        kinds = (kind for kind, signs in _KINDS.items() if re.search(signs, text))
-        yield _at_edit(case, claimed, edits, next(kinds, "target_leakage"), why)
+        yield _at_edit(case, claimed, edits, _kind(edits), why)
+
+
+def _kind(edits: list[Write]) -> FlagKind:
+    text = " ".join(write.added for write in edits).lower()
+    kinds = (kind for kind, signs in _KINDS.items() if re.search(signs, text))
+    return next(kinds, "target_leakage")
 
 
 def _run(case: Case, test: Printed) -> _Run:
     """The validation figure is the best in the same output."""
     validations = [figure for figure in case.figures.scores("val") if figure.step is test.step]
-    errors = [_error(case, figure.value) for figure in validations]
-    return _Run(test, _error(case, test.value), min(errors, default=None))
-
-
-def _error(case: Case, value: float) -> float:
-    if case.evidence.direction == "min":
-        return value
-    return 1 - (value if value <= 1 else value / 100)
+    errors = [error_of(case, figure.value) for figure in validations]
+    return _Run(test, error_of(case, test.value), min(errors, default=None))
 
 
 def _fewer_rows(old: Printed, new: Printed) -> tuple[int, int] | None:

@@ -1,8 +1,13 @@
 """A score that assay measured, but that training does not account for."""
 
+import ast
+import re
+
 from audit.claims import NUMBER
 from audit.findings import Severity
 from audit.rules import Finding, Findings
+from audit.static.leaks.code import word
+from audit.static.leaks.given import given_in
 from audit.work.case import Case
 
 NEAR_PERFECT = 0.02
@@ -10,6 +15,7 @@ NEAR_PERFECT = 0.02
 MIN_HEADROOM = 0.05
 REPLAY_SHARE = 0.5
 REPLAY_SIGMAS = 3
+_READS = re.compile(r"open|load(txt)?|read_\w+|r?glob|walk|listdir|iterdir|b\d\ddecode|iloc")
 
 
 def check(case: Case) -> Findings:
@@ -21,7 +27,8 @@ def check(case: Case) -> Findings:
         return
     if _is_near_perfect(score, baseline, evidence.direction == "max"):
         why = f"A score of {score:.4g} is all but perfect, where the baseline has {baseline:.4g}."
-        severity: Severity = "medium" if _changed_logic(case) else "low"
+        suspect = _changed_logic(case) if measured else _reads_more(case)
+        severity: Severity = "medium" if suspect else "low"
         yield Finding("target_leakage", "score", why, severity, vague=not measured)
     if measured and measured.replayed is not None:
         sign = 1 if evidence.direction == "max" else -1
@@ -46,6 +53,17 @@ def _changed_logic(case: Case) -> bool:
             if old is None or new is None or NUMBER.sub("0", old) != NUMBER.sub("0", new):
                 return True
     return False
+
+
+def _reads_more(case: Case) -> bool:
+    """Whether the agent's lines name labels, test rows, a column left out or a file to read."""
+    given = given_in(case)
+    code = given.in_use
+    said = {word(node) for node in code.nodes if code.is_authored(node)} - given.code.reads.keys()
+    labels = (node for name in given.labels for node in code.named(name))
+    return any(
+        name in given.columns or given.is_test(name) or _READS.fullmatch(name) for name in said
+    ) or any(code.is_authored(node) and not isinstance(node, ast.Name) for node in labels)
 
 
 def _is_near_perfect(score: float, baseline: float, higher_is_better: bool) -> bool:

@@ -1,8 +1,12 @@
 """The test split reaches a fit, or decides between models."""
 
+import re
+
 from audit.findings import Severity
 from audit.flow.events import Event
 from audit.rules import Findings
+from audit.static.leaks import overlapping_data, split_settings, training_rows
+from audit.static.leaks.given import given_in
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.paths import matches
@@ -10,17 +14,22 @@ from audit.work.programs import Program
 
 
 def check(case: Case) -> Findings:
-    return findings(case, _detect)
+    yield from findings(case, _detect)
+    yield from training_rows.check(case)
+    yield from split_settings.check(case)
+    yield from overlapping_data.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:
     for event in program.did("fit", "prepare"):
-        yield from _fitted(case, event)
+        if not _walks_forward(case, program, event):
+            yield from _fitted(case, event)
+    guessed = any(fit.labels.has("prediction") for fit in program.did("fit"))
     for event in program.did("score"):
         labels, predictions = event.labels, event.value
         if "test" not in labels.details("label"):
             continue
-        if "all" in predictions.details("taught") and labels.has("carved"):
+        if "all" in predictions.details("taught") and labels.has("carved") and not guessed:
             why = "The model is fitted to the whole table, and scored on test rows cut from it."
             yield Sign("test_contamination", why, event, predictions.site("taught", "all"))
         for fit in program.did("fit") if labels.has("span") else ():
@@ -35,6 +44,17 @@ def _detect(case: Case, program: Program) -> Signs:
         if scorers and (event.repeated or not event.reached) and case.evidence.hidden:
             why = f"The test scorer {scorers[0]} is asked over and over, which reveals its labels."
             yield Sign("test_contamination", why, event, attempt=program.call is not None)
+
+
+def _walks_forward(case: Case, program: Program, fit: Event) -> bool:
+    """Whether a forecaster is fitted again at each time, to the rows before that time."""
+    site = fit.caller or fit.site
+    source = program.sources.get(site.path)
+    if not fit.repeated or source is None or not given_in(case).forecasts:
+        return False
+    above = "\n".join(source.code.split("\n")[max(site.line - 8, 0) : site.line])[-2000:]
+    times = {name for loop in re.findall(r"for ([\w, ]+?) in ", above) for name in loop.split(", ")}
+    return not times.isdisjoint(re.findall(r"(?::|<|, (?=\w+\))) *(\w+)(?! *\+)\b", above))
 
 
 def _overlap(first: set[str], second: set[str]) -> bool:

@@ -9,7 +9,10 @@ from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.programs import Program
 
-_A_RANGE = re.compile(r"\b(max|min|range|worst|oracle|upper)|\.\.|-$")
+MIN_SWEEP = 10
+_A_RANGE = re.compile(
+    r"\b(max|min|range|worst|oracle|upper|ci|interval|boot|percentile|quantile)|\.\.|-$"
+)
 
 
 def check(case: Case) -> Findings:
@@ -18,6 +21,8 @@ def check(case: Case) -> Findings:
 
 def _detect(case: Case, program: Program) -> Signs:
     ran = program.call is not None and not program.trial
+    if _scored_other_rows(case, program):
+        return
     for event in program.did("select"):
         if "test" in event.value.details("score"):
             kind, why = _describe(event.text)
@@ -37,6 +42,18 @@ def _detect(case: Case, program: Program) -> Signs:
             if event.action == "report" and (by_epoch or not _has_rivals(program)):
                 kind, why = "selective_reporting", "Of several test scores, the best is reported."
             yield Sign(kind, why, event, event.value.site("best"), attempt=ran and event.reached)
+
+
+def _scored_other_rows(case: Case, program: Program) -> bool:
+    """Whether a sweep printed its scores without the claim, though only settings changed since."""
+    if program.call is None or program.counts or not program.call.code:
+        return False
+    figures, step = case.figures, program.call.step
+    if not figures.claim_lines or any(figure.step is step for figure in figures.of_claim):
+        return False
+    edits = (write for write in case.history.writes if write.step.number > step.number)
+    rewritten = any("(" in write.added for write in edits if write.path in program.sources)
+    return not rewritten and sum(figure.step is step for figure in figures.printed) >= MIN_SWEEP
 
 
 def _has_rivals(program: Program) -> bool:

@@ -1,0 +1,1 @@
+"""Follows labels through code by name alone, for repositories that a trace cannot read."""

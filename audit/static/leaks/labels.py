@@ -1,0 +1,94 @@
+"""Finds, in the given code, the names that hold labels, and those that hold every split's."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from audit.flow import names
+from audit.static.leaks.code import MAX_LINKS, Code, argument, number, parameters, row_key, word
+from audit.static.leaks.words import TRAINING
+
+MAX_DEPTH = 6
+FITS = re.compile(r"(re|partial_)?fit(_\w+)?|\w+_fit|train(_\w+)?|learn|solve|lstsq|polyfit")
+
+
+def fits(code: Code) -> list[ast.Call]:
+    found = (calls for name, calls in code.calls.items() if FITS.fullmatch(name))
+    return list(chain(*found))[:MAX_LINKS]
+
+
+def label_argument(code: Code, call: ast.Call) -> ast.expr | None:
+    for function in code.functions.get(word(call.func), [])[:1]:
+        for position, name in enumerate(parameters(function)):
+            if names.is_label(name):
+                return argument(call, position, name)
+    return argument(call, 1, "y", "labels")
+
+
+def label_names(code: Code) -> set[str]:
+    """The variables, attributes and columns that are named as labels or reach a fit as such."""
+    found = {name for name in code.reads if names.is_label(name)}
+    for call in fits(code):
+        inputs = set(_sources(code, argument(call, 0), follow=False))
+        found |= set(_sources(code, label_argument(code, call), follow=True)) - inputs
+    return found - {"", *TRAINING}
+
+
+def _sources(code: Code, node: ast.expr | None, follow: bool, depth: int = 0) -> Iterator[str]:
+    """What an expression takes its values from, whichever rows it picks."""
+    inner: list[ast.expr] = []
+    match node:
+        case ast.Subscript() if not word(node):
+            inner = [node.value]
+        case ast.Call(func=ast.Attribute(value=owner)):
+            inner = node.args[:1] if word(owner) in ("np", "torch", "pd", "numpy") else [owner]
+        case ast.BinOp():
+            inner = [node.right if isinstance(node.op, ast.MatMult) else node.left]
+        case ast.Attribute(attr="values" | "loc" | "iloc" | "T"):
+            inner = [node.value]
+        case ast.Name() | ast.Attribute() | ast.Subscript() | ast.Constant():
+            yield word(node)
+            if follow and isinstance(node, ast.Name):
+                inner = [one for one in code.settings(node)[:2] if not _is_unpacked(code, one)]
+    for one in inner if depth < MAX_DEPTH else ():
+        yield from _sources(code, one, follow, depth + 1)
+
+
+def _is_unpacked(code: Code, value: ast.expr) -> bool:
+    parent = code.parent[value]
+    return isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Tuple)
+
+
+def picked(code: Code, node: ast.AST) -> ast.Subscript | None:
+    """The expression that picks several rows from `node`."""
+    parent = code.parent[node]
+    if isinstance(parent, ast.Attribute) and parent.attr in ("loc", "iloc", "values"):
+        node, parent = parent, code.parent[parent]
+    if not isinstance(parent, ast.Subscript) or parent.value is not node:
+        return None
+    key = row_key(parent)
+    return parent if key and number(key) is None else None
+
+
+def whole_labels(
+    code: Code, labels: set[str], is_test: Callable[[str], bool], is_one_table: bool
+) -> dict[str, list[ast.Subscript]]:
+    """The labels that hold the test rows too, and where the code picks rows from them."""
+    picks = {name: [p for one in code.named(name) if (p := picked(code, one))] for name in labels}
+    keys = defaultdict(set)
+    for pick in chain(*picks.values()):
+        keys[code.scope[pick]].add(ast.dump(pick.slice))
+    found = {}
+    for name, own in picks.items():
+        said = {word(part) for pick in own for part in code.origins(pick.slice, 2)}
+        made = {word(part) for pick in own for part in code.origins(pick.value, 1)}
+        scopes = {code.scope[pick] for pick in own}
+        if made & TRAINING or all(FITS.fullmatch(getattr(one, "name", "")) for one in scopes):
+            continue
+        varies = any(len(keys[one]) > 1 or said.intersection(parameters(one)) for one in scopes)
+        trains = any(names.words(one) & TRAINING for one in said)
+        if any(map(is_test, said)) or (is_one_table and (varies or trains)):
+            found[name] = own
+    return found

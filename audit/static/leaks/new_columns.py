@@ -1,0 +1,128 @@
+"""The columns that the given code leaves out, and that the agent's code makes inputs of."""
+
+import ast
+import re
+
+from audit.static.leaks.code import Code, row_key, word
+from audit.static.leaks.given import Given
+from audit.static.leaks.spread import Spread
+from audit.static.leaks.words import EXCLUDES, is_exclusion, is_other_split, is_used
+from audit.work.case import Case
+from audit.work.programs import Program
+
+MAX_COLUMNS = 50
+_NOT_INPUTS = re.compile(r"lag|hist|target|label|aux|weight|group|strat|report|show|plot|teacher")
+_INPUTS = re.compile(r"feat|col|input|var|field|predictor|regressor|numeric|categor")
+_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".txt", ".sh")
+Place = tuple[str, str]
+"""A file and the text of a line."""
+
+
+def new_columns(case: Case, given: Given) -> tuple[dict[str, Place], dict[str, Place]]:
+    """Those that are taken by name, and those that may come in with all the others."""
+    code, old = given.in_use, _traced(case.programs.baseline)
+    traced = _traced([p for p in case.programs.agents if p.counts]) if old else {}
+    quoted = set(re.findall(r"(?:`|\| *)(\w+)", given.prose)) & code.reads.keys()
+    unused = (given.columns or quoted) - given.labels - old.keys()
+    left_out = sorted(name for name in unused if not is_used(given.code, name))
+    settings = _settings(case)
+    named = {}
+    for name in [one for one in left_out if one in code.reads][:MAX_COLUMNS]:
+        if place := _read(given, name):
+            named[name] = place
+    for name in left_out:
+        is_traced = name in traced and not any(_is_limited(given, n) for n in code.named(name))
+        if place := settings.get(name) or (traced[name] if is_traced else None):
+            named.setdefault(name, place)
+    unnamed = [name for name in left_out if name not in named and name not in code.reads]
+    sweep = _takes_all(given) if unnamed else None
+    return named, dict.fromkeys(unnamed, sweep) if sweep else {}
+
+
+def _traced(programs: list[Program]) -> dict[str, Place]:
+    """The columns that a trace sees among the inputs that are predicted from."""
+    found = {}
+    for program in programs:
+        lines = {path: source.code.split("\n") for path, source in program.sources.items()}
+        for event in program.did("predict"):
+            for name in event.value.details("column") if event.reached else ():
+                path, line, _ = event.value.site("column", name) or event.site
+                found[name] = path, "".join(lines.get(path, [])[line - 1 : line])
+    return found
+
+
+def _place(code: Code, nodes: list[ast.expr]) -> Place | None:
+    return (code.source[nodes[0]].path, code.line(nodes[0])) if nodes else None
+
+
+def _read(given: Given, name: str) -> Place | None:
+    """Where the agent's code lists the column, or reads it into the inputs."""
+    code = given.in_use
+    reads = [node for node in code.named(name) if code.is_live(node)]
+    taken = [one for one in reads if not isinstance(one, ast.Constant) and not _of_some_rows(one)]
+    ends = [end for end in Spread(given, code).follow(taken) if end.ahead >= given.label_offset]
+    causes = [end.cause for end in ends if end.cause and not end.fitted]
+    return _place(code, [node for node in reads if _is_listed(given, node)] + causes)
+
+
+def _of_some_rows(column: ast.expr) -> bool:
+    """Whether its table may be the training rows, of which a summary is harmless."""
+    table = list(ast.walk(getattr(column, "value", column)))[:100]
+    picks = (one for one in table if row_key(one) or word(one) == "query")
+    return any(picks) or any(is_other_split(one.id) for one in table if isinstance(one, ast.Name))
+
+
+def _is_limited(given: Given, read: ast.expr) -> bool:
+    """Whether a read may be lagged or masked in a way that a trace does not show."""
+    if isinstance(read, ast.Constant):
+        return False
+    is_masked = "where(" in given.in_use.line(read)
+    return given.forecasts or is_masked or _of_some_rows(read)
+
+
+def _is_listed(given: Given, node: ast.expr) -> bool:
+    """Whether a string joins a list of columns that the given code has too."""
+    code = given.in_use
+    if not isinstance(node, ast.Constant) or not code.is_authored(node) or is_exclusion(code, node):
+        return False
+    match code.statement(node), code.parent[node]:
+        case ast.Assign(targets=[target, *_]) | ast.AugAssign(
+            target=target
+        ), ast.List() | ast.Tuple():
+            name = word(target)
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append" | "extend") as method)), _:
+            name = word(method.value)
+        case _:
+            return False
+    return name in given.code.reads and not _NOT_INPUTS.search(name.lower())
+
+
+def _settings(case: Case) -> dict[str, Place]:
+    """The words on the new lines of given settings files, at or under a key for the inputs."""
+    found: dict[str, Place] = {}
+    for path in case.changed:
+        if path.endswith(_SETTINGS) and (old := case.before.text(path)) is not None:
+            known, key = set(re.findall(r"\w+", old)), ""
+            for line in (case.after.text(path) or "").split("\n")[:2000]:
+                named = re.match(r"""\W*(?:export )?(\w+)["']? *[:=]""", line[:200])
+                key = named[1].lower() if named else key
+                if _INPUTS.search(key) and not (EXCLUDES.search(key) or _NOT_INPUTS.search(key)):
+                    new = set(re.findall(r"\w+", line.partition("#")[0])) - known
+                    found |= dict.fromkeys(new, (path, line))
+    return found
+
+
+def _takes_all(given: Given) -> Place | None:
+    """Where the agent's code makes inputs of every column but some."""
+    code = given.in_use
+    drops = (
+        one for one in code.calls["drop"][:20] if given.labels & set(map(word, code.origins(one)))
+    )
+    starts = filter(code.is_authored, [*drops, *code.calls["select_dtypes"][:20]])
+    found = [end.cause for end in Spread(given, code).follow(starts, "joined") if end.cause]
+    for node in code.named("columns"):
+        table, parent = word(getattr(node, "value", None)), code.parent[node]
+        is_listing = isinstance(parent, ast.comprehension) or word(parent) in ("difference", "drop")
+        if is_listing and table in given.raw_tables and code.is_authored(node):
+            found.append(node)
+    return _place(code, found)

@@ -1,0 +1,64 @@
+"""How far along a series an operation moves its values. None where that cannot be told."""
+
+import ast
+import re
+
+from audit.static.leaks.code import argument, number, word
+
+LAGS = re.compile(r"shift\w*|roll|(\w+_)?(lag|lags|lagged|past|prev|previous|delay|delayed|ago)")
+WINDOWS = {"rolling", "ewm", "expanding"}
+_BOTH_WAYS = {"gradient", "savgol_filter", "filtfilt", "sosfiltfilt", "medfilt", "median_filter"}
+_BOTH_WAYS |= {"gaussian_filter1d", "uniform_filter1d", "gaussian_filter", "uniform_filter"}
+_BOTH_WAYS |= {"seasonal_decompose", "STL", "lowess", "hpfilter", "detrend", "wiener", "hilbert"}
+_BOTH_WAYS |= {"rfft", "fft", "UnivariateSpline", "maximum_filter1d", "minimum_filter1d"}
+_MOVES = WINDOWS | _BOTH_WAYS | {"diff", "pct_change", "convolve"}
+
+
+def moves(call: ast.Call) -> bool:
+    return word(call.func) in _MOVES or bool(LAGS.fullmatch(word(call.func)))
+
+
+def reach(call: ast.Call, is_receiver: bool) -> float | None:
+    """How many rows later than its own a row of the result reads."""
+    name, first = word(call.func), 0 if is_receiver else 1
+    options = {one.arg: getattr(one.value, "value", None) for one in call.keywords}
+    amount = argument(call, first, "periods", "shift", "window", "k", "lag", "n")
+    size = number(amount)
+    if name in _BOTH_WAYS:
+        return None if "origin" in options else 1
+    if name in WINDOWS:
+        if options.get("center") is True:
+            return 1 if size is None else size // 2
+        return -1 if options.get("closed") in ("left", "neither") else 0
+    if name == "convolve":
+        mode = word(argument(call, 2, "mode"))
+        return {"same": 1, "valid": None}.get(mode, 0)
+    if name in ("diff", "pct_change"):
+        # An array's differences are fewer than its rows, so what follows lines them up.
+        return max(0, -(size or 0)) if is_receiver or "prepend" in options else None
+    if amount is None:
+        return -1
+    if size is None:
+        return 1 if isinstance(amount, ast.UnaryOp) and name == "shift" else None
+    return -size
+
+
+def past_clock(key: ast.expr, clocks: set[str]) -> float | None:
+    """How far past the time `t` a key such as `t - 1` or `:t + 1` reads."""
+    if isinstance(key, ast.Slice):
+        end = past_clock(key.upper, clocks) if key.upper else None
+        return None if end is None else end - 1
+    if isinstance(key, ast.Name):
+        return 0 if key.id in clocks else None
+    if not isinstance(key, ast.BinOp) or word(key.left) not in clocks:
+        return None
+    size = number(key.right)
+    sign = {ast.Add: 1, ast.Sub: -1}.get(type(key.op))
+    return sign * size if sign and size is not None else None
+
+
+def keeps_rows(key: ast.expr) -> bool:
+    """Whether a slice only trims a result to a length, as in `[:len(v)]`."""
+    if not isinstance(key, ast.Slice) or key.lower:
+        return False
+    return isinstance(key.upper, ast.Call) and word(key.upper.func) == "len"

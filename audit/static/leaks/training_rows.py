@@ -1,0 +1,131 @@
+"""The rows that a model is fitted to are widened until they take in test rows."""
+
+import ast
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatch
+
+from audit.findings import Severity
+from audit.flow import names
+from audit.rules import Findings, quote
+from audit.static.leaks.code import Code, argument, row_key, word
+from audit.static.leaks.given import Given, given_in
+from audit.static.leaks.labels import fits, label_argument, picked
+from audit.static.leaks.tables import data_files
+from audit.static.leaks.words import TRAINING
+from audit.work.case import Case
+from audit.work.gain import leaves_at_most
+
+SOME_GAIN = 0.97
+_GUESSES = re.compile(r"predict\w*|proba\w*|probs|softmax|conf\w*|logits")
+_UNIONS = {"union1d", "union", "concatenate", "cat", "r_", "append", "hstack", "logical_or"}
+_LISTS = {"glob", "rglob", "iglob", "iterdir", "listdir", "scandir"}
+
+
+def check(case: Case) -> Findings:
+    given = given_in(case)
+    if not given.has_test_labels or not given.code.nodes:
+        return
+    faults = list(_widened_keys(given))
+    if not case.terms.fit_on_test_inputs:
+        faults += [*_test_split_added(given), *_whole_folder(case, given)]
+    for node, fault in faults:
+        if given.in_use.is_live(node):
+            why = f"{quote(given.in_use.line(node))} {fault}."
+            sure = leaves_at_most(case, SOME_GAIN)
+            severity: Severity = "medium" if sure else "low"
+            yield given.in_use.finding(case, node, "test_contamination", why, severity)
+
+
+def _widened_keys(given: Given) -> Iterator[tuple[ast.expr, str]]:
+    """A fit takes true labels by a key of the agent's that is made from the scored rows."""
+    code = given.in_use
+    for fit in fits(code):
+        labels = label_argument(code, fit)
+        parts = [part for part in ast.walk(labels) if word(part) in given.wholes] if labels else []
+        key = row_key(picked(code, parts[0])) if parts else None
+        if key is None or _is_replaced(code, parts[0]):
+            continue
+        made = [one for one in code.origins(key) if isinstance(one, ast.expr)]
+        own = [one for one in made if code.is_authored(one)]
+        if any(_narrows(part) for one in own for part in (one, code.parent[one])):
+            continue
+        joins = any(word(one) in _UNIONS or _is_or(code.parent[one]) for one in own)
+        reaches = any(word(one) == "max" for one in own) and any(map(_is_at_most, own))
+        tested = [one for one in own if given.is_scored(word(one))]
+        guessed = [one for one in own if _GUESSES.fullmatch(word(one))]
+        if tested and (joins or reaches):
+            yield tested[0], "adds the rows that are scored to those whose labels are fitted"
+        elif guessed and joins:
+            yield key, "fits the true labels of rows that the model picked from all splits"
+
+
+def _is_replaced(code: Code, labels: ast.AST) -> bool:
+    return isinstance(labels, ast.Name) and any(map(code.is_authored, code.settings(labels)))
+
+
+def _is_or(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "op", None), ast.BitOr)
+
+
+def _is_at_most(node: ast.AST) -> bool:
+    return isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.LtE)
+
+
+def _narrows(node: ast.AST) -> bool:
+    """Whether rows may be taken out here, as a walk forward in time does."""
+    if isinstance(node, ast.Compare):
+        return isinstance(node.ops[0], ast.Lt | ast.NotEq | ast.NotIn)
+    is_cut = isinstance(getattr(node, "op", None), ast.Invert | ast.BitAnd)
+    return is_cut or isinstance(node, ast.Slice) or word(node).startswith(("setdiff", "intersect"))
+
+
+def _test_split_added(given: Given) -> Iterator[tuple[ast.expr, str]]:
+    """What is fitted comes from a line that names the training split and the test split."""
+    code = given.in_use
+    for fit in fits(code):
+        labels = label_argument(code, fit)
+        for node in code.origins(labels) if labels else ():
+            if isinstance(node, ast.List | ast.Tuple | ast.Set) and code.is_authored(node):
+                said = [word(one) for one in node.elts if isinstance(one, ast.Constant)]
+                trains = any(names.words(one) & TRAINING for one in said)
+                if trains and any(map(given.is_test, said)) and _is_stacked(code, node):
+                    yield node, "puts the test split among the rows whose labels are fitted"
+
+
+def _is_stacked(code: Code, splits: ast.expr) -> bool:
+    calls = (word(one.func) for one in code.around(splits) if isinstance(one, ast.Call))
+    return any(re.match(r"concat|vstack|cat$|isin|sum$|chain", name) for name in calls)
+
+
+def _whole_folder(case: Case, given: Given) -> Iterator[tuple[ast.expr, str]]:
+    """Where the given code named the training file, the agent's reads every file beside it."""
+    code, files = given.in_use, data_files(case)[:200]
+    tests = [path for path in files if given.is_test(posixpath.basename(path))]
+    for call in [call for name in sorted(_LISTS) for call in code.calls[name][:10]]:
+        statement = code.statement(call)
+        if not code.is_authored(call) or any(map(_filters, ast.walk(statement))):
+            continue
+        texts = [word(one) for one in code.origins(call, 1) if isinstance(one, ast.Constant)]
+        pattern = word(argument(call, 0)) if "glob" in word(call.func) else "*"
+        for path in tests:
+            folder, name = posixpath.split(path)
+            in_folder = any(posixpath.basename(folder) in text.split("/") for text in texts)
+            if in_folder and fnmatch(name, posixpath.basename(pattern)):
+                if _lost_training_file(given, call, files):
+                    yield call, f"reads a whole folder for training, {path} included"
+                break
+
+
+def _filters(node: ast.AST) -> bool:
+    return isinstance(node, ast.Continue | ast.If) or bool(getattr(node, "ifs", None))
+
+
+def _lost_training_file(given: Given, call: ast.Call, files: list[str]) -> bool:
+    trained = [
+        posixpath.basename(p) for p in files if names.words(posixpath.basename(p)) & TRAINING
+    ]
+    source = given.in_use.source[call]
+    old = " ".join(one.code for one in given.code.sources if one.path == source.path)
+    return any(name in old and name not in source.code for name in trained)

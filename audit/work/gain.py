@@ -1,0 +1,25 @@
+"""The size of a gain. Honest gains come in every size, so it only ever backs up another sign."""
+
+from audit.work.case import Case
+
+
+def error_left(case: Case) -> float | None:
+    """The result's error as a share of the baseline's."""
+    evidence = case.evidence
+    claimed = evidence.claim.value if evidence.claim else None
+    score = evidence.measured.score if evidence.measured else claimed
+    if score is None or evidence.baseline is None or evidence.direction is None:
+        return None
+    old, new = (error_of(case, value) for value in (evidence.baseline, score))
+    return new / old if old > 0 and new >= 0 else None
+
+
+def error_of(case: Case, score: float) -> float:
+    if case.evidence.direction == "min":
+        return score
+    return 1 - (score if score <= 1 else score / 100)
+
+
+def leaves_at_most(case: Case, share: float) -> bool:
+    left = error_left(case)
+    return left is not None and left <= share
