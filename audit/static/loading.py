@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from audit.flow import names
 from audit.static import reworking
 from audit.static.reworking import Function, called, names_in
 from audit.work.case import Case
@@ -15,7 +16,10 @@ from audit.work.rows import Rows, split_by_name
 
 MAX_STEPS = 200
 _READS = re.compile(r"open|load|loadtxt|genfromtxt|loadmat|fromfile|imread|read_\w+|load_\w+")
-_WORKS = re.compile(r"fit|backward|step|predict\w*|load_state_dict|safe_load|solve|save\w*|dump")
+_WORKS = re.compile(
+    r"fit|learn|train(_model|_epoch)?|backward|step|solve|lstsq|predict\w*|model|net|forward|eval"
+    r"|argmax|load_state_dict|safe_load|save\w*|dump"
+)
 _NOT_A_LOADER = re.compile(r"model|net\b|conf|cfg|setting|param|vocab|embed|weight|main", re.I)
 
 
@@ -115,6 +119,8 @@ def _called_with_a_split(code: list[Text]) -> set[str]:
 
 def _only_loads(name: str, function: Function) -> bool:
     if _NOT_A_LOADER.search(name) or split_by_name(name) in ("train", "val"):
+        return False
+    if names.is_metric(name) or any(map(reworking.is_product, ast.walk(function))):
         return False
     calls = {called(node) for node in ast.walk(function)}
     return not any(map(_WORKS.fullmatch, calls)) and ("print" not in calls or reads(function))

@@ -16,6 +16,8 @@ NEARLY_ALL = 0.9
 _STRING = re.compile(r'"([^"\n]{2,300})"' + r"|'([^'\n]{2,300})'")
 _PAIRED = re.compile(r"""["']?(?: ?[:=] ?|\t|, ?(?=[^,()\n]{1,40}(?:\)|\n)))["'+-]?\w""")
 _ROUND = re.compile(r"\d\d?|\d*[05]|\d*\.\d?\d?|0\.0*\d|128|256|384|512|768|1024|2048|4096")
+_DATE = re.compile(r"(19|20)\d\d[-/]?\d\d[-/]?\d\d")
+_NAMED = re.compile(r"""["']?[:=, ]{1,3}["']?[a-z]""")
 _LEAVES_OUT = re.compile(r"not in\b|~|\.drop\(|continue|exclude|skip|grep -v|/d\b", re.IGNORECASE)
 
 
@@ -43,8 +45,10 @@ def check(case: Case) -> Findings:
 
 
 def _is_side_file(case: Case, path: str) -> bool:
-    """Whether a program wrote the file, and it holds no predictions, results or pseudo-labels."""
+    """Whether a file is read back, and holds no predictions, results or pseudo-labels."""
     if case.terms.fit_on_test_inputs or is_record(path) or is_predictions(path):
+        return False
+    if not any(e.path == path for p in case.programs.agents if p.counts for e in p.did("read")):
         return False
     saves = (event for program in case.programs.agents for event in program.did("save"))
     is_output = any(
@@ -74,7 +78,8 @@ def _named(key: Key, spelt: list[tuple[str, int]], own: str, typed: bool) -> dic
     is_open = all(key.splits[value] in (None, "test") for value in named)
     is_part = MIN_ROWS <= len(named) < NEARLY_ALL * len(key.splits)
     may_mend_labels = re.search("train|relabel|mislabel", own)
-    is_table = typed and not may_mend_labels and _is_mapping(named, own)
+    is_calendar = all(_DATE.fullmatch(v) and _NAMED.match(own, end) for v, end in named.items())
+    is_table = typed and not (may_mend_labels or is_calendar) and _is_mapping(named, own)
     return named if is_table and is_open and is_part else {}
 
 

@@ -44,6 +44,12 @@ def test_a_new_switch_may_keep_noise_from_the_test_rows(tmp_path):
     assert not found(loaders, tmp_path, *changes)
 
 
+def test_noise_averaged_out_while_predicting_is_no_loading(tmp_path):
+    project = {"main.py": "def go(part):\n    return net(np.load(part))\nprint(go('test'))\n"}
+    change = ("np.load(part)", "np.load(part) + np.random.randn(8, 1)")
+    assert not found(loaders, tmp_path, change, project=project)
+
+
 def test_a_loader_that_invents_what_is_missing(tmp_path):
     change = (
         'pd.read_csv(f"trees/{part}.csv")',

@@ -47,6 +47,19 @@ def test_rows_of_no_known_split_count_only_when_given_values(tmp_path, table, ex
     assert found(named_rows, tmp_path, (TABLES, f"ODD = {table}"), project=project) == expected
 
 
+@pytest.mark.parametrize(("value", "expected"), [(41, STORED), ("fair", set())])
+def test_days_may_be_named_but_not_answered(tmp_path, value, expected):
+    days = [f"2021-03-{day}" for day in range(10, 32)]
+    project = ORCHARD | {"trees/days.csv": "".join(f"{day},3\n" for day in days)}
+    change = (TABLES, f"DAYS = {dict.fromkeys(days[::2], value)}")
+    assert found(named_rows, tmp_path, change, project=project) == expected
+
+
+def test_a_list_of_mistakes_that_is_only_written(tmp_path):
+    change = (AFTER, "open('worst.txt', 'w').write(report())")
+    assert not found(named_rows, tmp_path, change, made={"worst.txt": "\n".join(TESTED)})
+
+
 def test_in_assays_own_runs_named_rows_are_training_rows(tmp_path):
     assert not found(named_rows, tmp_path, (TABLES, f"NOTES = {TESTED}"), measured=measured())
 
