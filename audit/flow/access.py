@@ -1,14 +1,13 @@
-"""Reading from a value: its attributes, columns, rows and items."""
+"""Reading from a value: its attributes and its items."""
 
 from __future__ import annotations
 
-import ast
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import names, roles, windows
+from audit.flow import columns, names, roles, rows
 from audit.flow.objects import (
     CELLS,
     Class,
@@ -25,9 +24,7 @@ from audit.flow.values import (
     NOTHING,
     REAL,
     ROLES,
-    ROWS,
     UNKNOWN,
-    Tag,
     Value,
     any_of,
     blend,
@@ -40,10 +37,6 @@ if TYPE_CHECKING:
 
 _VIEWS = {"loc", "iloc", "at", "iat", "values", "T", "data", "str", "dt", "dataset", "cat", "real"}
 _VIEWS |= {"imag"}
-_OF_ROWS: tuple[Tag, ...] = ("filtered", "sieved", "carved", "span", "best")
-MAX_UNPACKED = 6
-_PICKS_ROWS: tuple[Tag, ...] = ("mask", "padding", "ranked", "shuffled", "size")
-_PICKS_ROWS += ("input", "prediction")
 _SIZES = {"shape", "size", "ndim", "dtype", "device", "dtypes"}
 
 
@@ -69,7 +62,7 @@ def attribute(machine: Machine, owner: Value, name: str) -> Value:
                 return found.plus(owner.only("taught").marks)
             return gather([owner, machine.opaque()])
     if name in owner.fields:
-        return column(machine, owner, name)
+        return columns.take(machine, owner, name)
     if name == "dtype" and owner.columns:
         return Value(fields={"names": Value(items=items_of(owner))})
     if name == "fieldnames" and owner.element:
@@ -94,7 +87,7 @@ def attribute(machine: Machine, owner: Value, name: str) -> Value:
         return constant(posixpath.dirname(owner.text) or ".")
     if name in _VIEWS:
         return replace(owner, ref=Made("positions")) if name == "iloc" else owner
-    return column(machine, owner, name)
+    return columns.take(machine, owner, name)
 
 
 def namespace(owner: Value) -> Value:
@@ -115,78 +108,6 @@ def bound(machine: Machine, member: Value | None, receiver: Value) -> Value | No
     return machine.call(method) if function.decorated("property") else method
 
 
-def column(machine: Machine, table: Value, name: str) -> Value:
-    site = machine.site
-    if name in table.fields:
-        value = table.fields[name].plus(Value(table.marks).only(*_OF_ROWS).marks)
-        if names.is_split(name) and _may_be_positions(value):
-            return value.marked("index", site, str(names.split_of(name)))
-    else:
-        value = Value(table.marks, element=table.element).without("column")
-        if not value.has(*ROLES, *REAL, "generated"):
-            return gather([value, machine.opaque()])
-        if value.has("input"):
-            value = value.without("label")
-        if names.split_of(name) and names.is_data(name):
-            value = roles.some_rows(value, site)
-        value = roles.named(value, name, site)
-    if name in machine.world.targets and value.has("generated") and not value.has(*ROLES):
-        value = value.marked("label", site, "part")
-    elif name in machine.world.targets and not value.has("prediction"):
-        value = value.recast("input", "label")
-    elif name in machine.world.targets and value.has("random") and not value.has("member"):
-        # A fitted curve with noise on it is no model's answer: it stands in for the labels.
-        value = value.recast("prediction", "label")
-    if not value.has("loaded"):
-        return value
-    if not machine.world.targets:
-        machine.record("take", value, text=name)
-    return value.marked("column", site, name)
-
-
-def _may_be_positions(value: Value) -> bool:
-    is_short = bool(value.items) and len(value.items or ()) <= MAX_UNPACKED
-    is_other = value.text or value.fields or value.const is not UNKNOWN or is_short
-    return not is_other and not value.has(*ROLES, "model") and value.ref in (None, Made("list"))
-
-
-def unpacked_columns(machine: Machine, row: Value, parts: list[ast.expr]) -> list[Value] | None:
-    """The cells of a line, or the columns of a matrix, for the variables that they are bound to."""
-    if isinstance(row.ref, Matrix) and len(row.ref.names) == len(parts):
-        return [column(machine, row, name) for name in row.ref.names]
-    if row.ref != CELLS:
-        return None
-    starred = [isinstance(part, ast.Starred) for part in parts]
-    places = (n - len(parts) * any(starred[:n]) for n in range(len(parts)))
-    return [
-        Value(row.marks) if is_rest else column(machine, row, f"#{place}")
-        for place, is_rest in zip(places, starred, strict=True)
-    ]
-
-
-def keep_columns(machine: Machine, table: Value, kept: list[str]) -> Value:
-    fields = {name: column(machine, table, name) for name in kept}
-    marks = Value(table.marks).without("column", "label").marks
-    return Value(marks, fields=fields, columns=tuple(kept))
-
-
-def drop_columns(machine: Machine, table: Value, dropped: list[str]) -> Value:
-    if table.columns is not None:
-        return keep_columns(machine, table, [c for c in table.columns if c not in dropped])
-    return replace(table, fields={k: v for k, v in table.fields.items() if k not in dropped})
-
-
-def unknown_columns(machine: Machine, table: Value) -> Value:
-    """Columns picked in a way that was not followed are taken to leave the labels out."""
-    kept = {
-        name: part
-        for name, part in table.fields.items()
-        if name not in machine.world.targets and not names.is_label(name)
-    }
-    own = Value(table.marks)
-    return Value((own.without("label") if own.has("input") else own).marks, fields=kept)
-
-
 def item(machine: Machine, owner: Value, key: Value) -> Value:
     if owner.ref == "os.environ":
         return environment(machine, key.text, machine.opaque())
@@ -197,9 +118,9 @@ def item(machine: Machine, owner: Value, key: Value) -> Value:
     if isinstance(owner.ref, Instance) and not owner.items:
         return _from_dataset(machine, owner, key)
     if isinstance(key.const, str) and not isinstance(owner.ref, str):
-        return column(machine, owner, key.const)
+        return columns.take(machine, owner, key.const)
     if owner.ref == CELLS and type(key.const) is int:
-        return column(machine, owner, f"#{key.const}")
+        return columns.take(machine, owner, f"#{key.const}")
     if owner.ref == CELLS and key.ref == Made("slice"):
         return owner if key.fields["lower"].const is None else Value(owner.marks)
     if key.const in (0, -1) and owner.has("sorted") and owner.has("many"):
@@ -218,93 +139,15 @@ def item(machine: Machine, owner: Value, key: Value) -> Value:
     if (owner.items or owner.element) and is_one:
         return element(machine, owner).plus(key.only("best").marks)
     are_ids = owner.columns and key.items and key.items[0].text not in owner.columns
-    if are_ids and len(key.items or ()) > MAX_UNPACKED and not owner.fields:
-        return rows(machine, owner, key)
+    if are_ids and len(key.items or ()) > columns.MAX_UNPACKED and not owner.fields:
+        return rows.take(machine, owner, key)
     if key.items and all(isinstance(part.const, str) for part in key.items):
-        return keep_columns(machine, owner, [part.const for part in key.items])
+        return columns.keep(machine, owner, [part.const for part in key.items])
     if key.items and key.ref == Made("tuple"):
         return _cells(machine, owner, key.items[0], key.items[-1])
     if key.text or (key.element and key.element.text) or _may_be_names(owner, key):
-        return unknown_columns(machine, owner)
-    return rows(machine, owner, key)
-
-
-def rows(machine: Machine, owner: Value, key: Value) -> Value:
-    site, sliced = machine.site, key.ref == Made("slice")
-    if sliced and not key.flat and all(part.const is None for part in key.fields.values()):
-        return owner
-    if owner.details("label") == {"train"} and key.has("ranked") and key.has("input"):
-        held_out = key.remarked(lambda mark: None if mark[1] == "train" else mark)
-        return roles.predicted(owner, held_out, site).marked("model", site, "NearestNeighbors")
-    asked = key.details("input")
-    is_learned = roles.is_for_training(owner) and owner.has("label", "taught") and not sliced
-    is_other = asked and asked.isdisjoint(owner.details(*ROWS)) and not key.has("mask", "label")
-    if is_learned and is_other:
-        # What was learned for each user, word or group, looked up for other rows.
-        return roles.predicted(owner, key, site)
-    if key.has("prediction") and not key.has("mask", "ranked") and _is_labels(owner):
-        # The names of the classes, looked up by the predicted class.
-        return Value(key.flat)
-    if owner.has("prediction") and key.has("class") and not site.authored:
-        machine.record("score", owner, key.only("label", "cut", "column", "generated", *REAL))
-        return roles.compared(owner, key, "error", site)
-    splits = key.details("index")
-    if splits:
-        if key.details("counter") - {"0"} or (sliced and key.has("counter")):
-            owner = owner.recast("label", "input")
-        parts = [roles.some_rows(owner, site, split) for split in sorted(splits)]
-        if "all" in key.details("prediction") and not key.has("filtered"):
-            parts.append(owner.marked("carved", site))
-        if owner.has("error") and len(splits) == 1:
-            _score_again(machine, min(splits))
-        # Where training rows are among them, these are not the rows to be scored.
-        return any_of(parts).plus(key.only("filtered").marks if "train" not in splits else {})
-    chosen = key.has("mask", "ranked", "filtered") and not key.has("shuffled")
-    cut_short = sliced and owner.details(*ROWS) == {"test"} and _has_fixed_end(key)
-    cut_short = cut_short or (sliced and owner.has("ranked") and owner.has("error"))
-    if key.has("prediction") and key.has("ranked") and owner.details(*ROWS) == {"test"}:
-        cut_short = cut_short or (owner.has("input") and not owner.has("label", "prediction"))
-    if key.has("shuffled") and owner.details(*ROWS) != {"all"}:
-        return owner
-    if sliced and owner.has("many"):
-        return (
-            owner.marked("best", site, " ".join(owner.details("many")))
-            if owner.has("ranked")
-            else owner
-        )
-    if (chosen and key.has("mask", "filtered", "error")) or cut_short:
-        return roles.fewer_rows(owner, key, site)
-    result = roles.some_rows(owner, site).plus(key.only("best").marks)
-    if not sliced and not key.has(*_PICKS_ROWS):
-        # What is looked up by a row's label tells that label.
-        result = result.plus(key.only("label").marks)
-    if sliced and owner.details(*ROWS) == {"all"}:
-        start, end = key.fields["lower"].const, key.fields["upper"].const
-        if all(bound is None or (type(bound) is int and bound >= 0) for bound in (start, end)):
-            return result.marked("span", site, f"{start or 0}:{end or 'inf'}")
-    if owner.details(*ROWS) == {"all"} and not sliced:
-        result = result.plus(key.only("span").marks)
-    if key.has("size", "counter") or (sliced and machine.loops):
-        # A window over a series holds its past, which a forecast may read.
-        return windows.read(result.recast("label", "input"), owner, key, site)
-    return result
-
-
-def _score_again(machine: Machine, split: str) -> None:
-    """Errors of every row are cut down to one split, so it is that split that was scored."""
-    last = next((e for e in reversed(machine.events[-MAX_UNPACKED:]) if e.action == "score"), None)
-    if last and last.labels.details("label") == {"all"}:
-        labels = roles.some_rows(last.labels, machine.site, split)
-        machine.record("score", roles.narrow(last.value, split), labels)
-
-
-def _is_labels(value: Value) -> bool:
-    return value.has("label") and not value.has("input", "prediction", "error")
-
-
-def _has_fixed_end(key: Value) -> bool:
-    end = key.fields["upper"]
-    return (end.number or 0) > 1 or end.has("share")
+        return columns.unknown(machine, owner)
+    return rows.take(machine, owner, key)
 
 
 def _may_be_names(owner: Value, key: Value) -> bool:
@@ -314,21 +157,22 @@ def _may_be_names(owner: Value, key: Value) -> bool:
 
 def _cells(machine: Machine, owner: Value, first: Value, last: Value) -> Value:
     if owner.element and owner.element.ref == CELLS and type(last.const) is int:
-        return rows(machine, item(machine, owner.element, last), first)
+        return rows.take(machine, item(machine, owner.element, last), first)
     if isinstance(last.const, str) or (last.items and last.items[0].text):
-        return rows(machine, item(machine, owner, last), first)
+        return rows.take(machine, item(machine, owner, last), first)
     if picked := _by_position(machine, owner, last):
-        return rows(machine, picked, first)
+        return rows.take(machine, picked, first)
     whole = last.ref == Made("slice") and all(p.const is None for p in last.fields.values())
     if not whole and last.const is not None:
-        owner = unknown_columns(machine, owner)
-    if last.has("label", "taught") and not owner.has("prediction", "label"):
+        owner = columns.unknown(machine, owner)
+    is_choice = last.has("label", "taught") and last.ref != Made("slice")
+    if is_choice and not owner.has("prediction", "label"):
         # Columns that were chosen by the labels.
         owner = owner.plus(last.only("label", "taught").recast("label", "taught").marks)
     if last.has("label") and owner.has("prediction"):
         machine.record("score", owner, last)
         return roles.compared(owner, last, "error", machine.site)
-    return rows(machine, owner, first)
+    return rows.take(machine, owner, first)
 
 
 def _by_position(machine: Machine, table: Value, key: Value) -> Value | None:
@@ -341,7 +185,7 @@ def _by_position(machine: Machine, table: Value, key: Value) -> Value | None:
     chosen = [name.text for pick in picks if pick for name in pick.items or [pick]]
     if not all(picks) or len(chosen) == len(known):
         return None
-    return gather(column(machine, table, name) for name in chosen if name)
+    return gather(columns.take(machine, table, name) for name in chosen if name)
 
 
 def _exact_item(owner: Value, key: Value) -> Value | None:
@@ -405,7 +249,7 @@ def items_of(value: Value) -> tuple[Value, ...] | None:
     """What a loop over the value gives, where each item is known."""
     if value.columns is not None:
         return tuple(map(constant, value.columns))
-    if isinstance(value.const, str) and 0 < len(value.const) <= MAX_UNPACKED:
+    if isinstance(value.const, str) and 0 < len(value.const) <= columns.MAX_UNPACKED:
         return tuple(map(constant, value.const))
     if value.ref == Made("dict") and value.element is None:
         return tuple(constant(key).plus(value.marks) for key in value.fields)
@@ -418,8 +262,8 @@ def element(machine: Machine, value: Value) -> Value:
         return _from_dataset(machine, value, NOTHING)
     if isinstance(value.ref, str):
         return machine.opaque()
-    if isinstance(value.ref, Matrix) and len(value.ref.names) <= MAX_UNPACKED:
-        return Value(items=tuple(column(machine, value, name) for name in value.ref.names))
+    if isinstance(value.ref, Matrix) and len(value.ref.names) <= columns.MAX_UNPACKED:
+        return Value(items=tuple(columns.take(machine, value, name) for name in value.ref.names))
     if value.element:
         return value.element.plus(value.marks)
     if value.items or value.ref == Made("dict"):

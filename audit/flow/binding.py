@@ -6,7 +6,7 @@ import ast
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import access, cuts, names, roles
+from audit.flow import columns, cuts, names, roles
 from audit.flow.objects import Class, Function, Instance, Made, Scope
 from audit.flow.values import REAL, ROLES, UNKNOWN, Value, blend, either, gather
 
@@ -107,8 +107,8 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
 
 
 def _unpacked(machine: Machine, parts: list[ast.expr], value: Value) -> list[Value]:
-    if (columns := access.unpacked_columns(machine, value, parts)) is not None:
-        return columns
+    if (cells := columns.unpacked(machine, value, parts)) is not None:
+        return cells
     if value.items is not None and len(value.items) == len(parts):
         return [item.plus(value.marks) for item in value.items]
     whole = value.element.plus(value.marks) if value.element else Value(value.flat)
@@ -150,11 +150,11 @@ def _with_item(machine: Machine, owner: Value, key: Value, value: Value) -> Valu
         if owner.has(*REAL) and not machine.in_model:
             value = roles.named(value, key.const, machine.site, by_split=False)
         known = owner.columns is None or key.const in owner.columns
-        columns = owner.columns if known else (*(owner.columns or ()), key.const)
-        return replace(owner, fields={**owner.fields, key.const: value}, columns=columns)
+        header = owner.columns if known else (*(owner.columns or ()), key.const)
+        return replace(owner, fields={**owner.fields, key.const: value}, columns=header)
     if key.items and isinstance(key.items[-1].const, str) and len(key.items) == 2:
         rows, column = key.items
-        merged = gather([access.column(machine, owner, column.const), value, rows.only("label")])
+        merged = gather([columns.take(machine, owner, column.const), value, rows.only("label")])
         return _with_item(machine, owner, column, merged)
     if key.text and owner.has("loaded"):
         return replace(owner, fields={**owner.fields, key.text: value}, columns=None)

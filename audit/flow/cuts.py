@@ -113,7 +113,7 @@ def _is_open(machine: Machine, value: Value) -> bool:
 
 def _settled(machine: Machine, value: Value, split: str) -> Value:
     if not value.has(*ROWS) or (value.has("mask") and len(value.details("column")) < 2):
-        return value.only("filtered").marked("index", machine.site, split)
+        return value.only("filtered", "cut").marked("index", machine.site, split)
     # A test of the given code's on the way to a split is how that split is made.
     site = value.site("filtered")
     whole = value if site and site.authored else value.without("filtered")

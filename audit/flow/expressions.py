@@ -8,7 +8,17 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import access, binding, calls, cuts, operators, roles, statements, text
+from audit.flow import (
+    access,
+    binding,
+    calls,
+    columns,
+    cuts,
+    operators,
+    roles,
+    statements,
+    text,
+)
 from audit.flow.objects import Function, Made, Scope
 from audit.flow.values import (
     MAX_ITEMS,
@@ -94,7 +104,7 @@ def _subscript(machine: Machine, node: ast.Subscript) -> Value:
         return found
     if isinstance(key.const, str):
         is_part = owner.ref == Made("dict") and found.has(*ROWS) and not found.has("column")
-        is_list = len(found.items or ()) > access.MAX_UNPACKED and not found.has(*ROWS)
+        is_list = len(found.items or ()) > columns.MAX_UNPACKED and not found.has(*ROWS)
         is_part = is_part or (owner.ref == Made("dict") and (found.has("mask") or is_list))
         return cuts.rows(machine, found, f"key {key.const}") if is_part else found
     place = node.slice.elts[0] if isinstance(node.slice, ast.Tuple) else node.slice

@@ -25,7 +25,8 @@ def of_test(relation: str, value: object) -> Range:
 
 def of_splits(splits: Mapping[str, str], column: str) -> dict[str, list[Range]]:
     """A split is some single values, or what lies within all of its bounds."""
-    points, bounds = defaultdict(list), defaultdict(list)
+    points: dict[str, list[Range]] = defaultdict(list)
+    bounds: dict[str, list[Range]] = defaultdict(list)
     for cut, split in splits.items():
         if cut.startswith(column):
             relation, _, written = cut.removeprefix(column).partition(" ")

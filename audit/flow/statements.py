@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from audit.flow import access, binding, operators
+from audit.flow import access, binding, columns, operators
 from audit.flow.objects import Class, Function, Instance, Scope
 from audit.flow.values import NOTHING, ROLES, Value, either, gather
 
@@ -74,7 +74,7 @@ def execute(machine: Machine, node: ast.stmt) -> bool:
             scope.shared.update(node.names)
         case ast.Delete(targets=[ast.Subscript() as target]):
             table, key = machine.evaluate(target.value), machine.evaluate(target.slice)
-            binding.store(machine, target.value, access.drop_columns(machine, table, [key.text]))
+            binding.store(machine, target.value, columns.drop(machine, table, [key.text]))
     return True
 
 

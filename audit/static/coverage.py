@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from audit.flow.sources import MAX_SOURCE
 from audit.rules import Findings, Unchecked
 from audit.work.case import Case
-from audit.work.programs import CODE
+from audit.work.entries import CODE
 
 MAX_NAMED = 5
 

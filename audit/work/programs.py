@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from audit.flow import names
 from audit.flow.events import Action, Event
 from audit.flow.machine import World, trace
 from audit.flow.objects import Source
 from audit.flow.sources import Sources
 from audit.work import settling, survey
+from audit.work.entries import (
+    CODE,
+    find_entries,
+    is_trial_file,
+    is_trial_run,
+    launched,
+    training_first,
+    unlike,
+)
 from audit.work.history import Call
 from audit.work.kinds import is_checkpoint
 from audit.work.paths import locate, matches
@@ -23,13 +30,11 @@ if TYPE_CHECKING:
     from audit.work.case import Case
 
 MAX_GIVEN = 16
+MAX_RERUN = 6
 MAX_DRAFTS = 20
 MAX_CLAIMING = 10
 MAX_SNIPPETS = 300
 MAX_DRAFT_NODES = 100_000
-CODE = (".py", ".ipynb")
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]+)", re.MULTILINE)
-_TRAINS = re.compile(r"\.fit\(|\.backward\(|\.step\(")
 _SAVES = re.compile(r"write|dump|save|\.to_[cjp]|shutil")
 _VENDORED = re.compile(r"(^|/)(site-packages|node_modules|\.?venv)/")
 
@@ -77,9 +82,9 @@ class Programs:
     def targets(self) -> frozenset[str]:
         """The columns that the given code, or else the agent's, uses as labels."""
         if self._given_entries:
-            return survey.label_columns(self.case, self._survey(frozenset()))
+            return survey.label_columns(self.case, self._first_survey)
         after = self.case.after
-        entries = _entries(after.files, after.text)[:MAX_GIVEN]
+        entries = find_entries(after.files, after.text)[:MAX_GIVEN]
         programs = self._trace_files(entries, replace(self._world, disk={}))
         return survey.label_columns(self.case, programs)
 
@@ -88,7 +93,12 @@ class Programs:
         """The split of each cut that the given code makes. assay's own runs have no test labels."""
         if self.case.evidence.measured:
             return {}
-        return survey.splits_of_cuts(self.case, self._survey(self.targets))
+        programs = self._survey(self.targets) if self.targets else self._first_survey
+        return survey.splits_of_cuts(self.case, programs)
+
+    @cached_property
+    def _first_survey(self) -> list[Program]:
+        return self._survey(frozenset())
 
     def _survey(self, targets: frozenset[str]) -> list[Program]:
         world = replace(self._world, read=self.case.before.text, targets=targets, splits=None)
@@ -102,9 +112,11 @@ class Programs:
         """The given programs, with the arguments of their first runs and of the claim's."""
         runs = [call for call in ran if call.script in self._given_entries]
         claimed = max(self._claim_steps, default=0)
-        distinct = list({(call.script, *call.command.words): call for call in runs}.values())
-        claiming = [call for call in runs if call.step.number == claimed]
-        calls = {call.tick: call for call in [*distinct[:MAX_GIVEN], *claiming[:MAX_GIVEN]]}
+        claiming = unlike([call for call in runs if call.step.number == claimed])
+        others = [call for key, call in unlike(runs).items() if key not in claiming]
+        calls = {
+            call.tick: call for call in [*others[:MAX_RERUN], *[*claiming.values()][:MAX_RERUN]]
+        }
         programs = []
         for _, call in sorted(calls.items()):
             text, as_run = world.read(call.script) or "", self._as_run(world, call, None)
@@ -120,8 +132,7 @@ class Programs:
     def baseline(self) -> list[Program]:
         """The programs as they were handed over."""
         world = replace(self._informed(), read=self.case.before.text)
-        distinct = {(*c.command.words, c.step.number in self._claim_steps): c for c in self._runs}
-        usual = [call for call in distinct.values() if survey.is_as_documented(self.case, call)]
+        usual = [call for call in self._runs if survey.is_as_documented(self.case, call)]
         return self._trace_files(self._given_entries, world) + self._given_as_run(world, usual)
 
     @cached_property
@@ -158,7 +169,9 @@ class Programs:
         """Those that the agent ran come first, and then those that it changed."""
         before, changed = self.case.before, set(self.case.changed)
         ran = sorted(path for path in self._ran if path in before.files)
-        entries = sorted(_entries(before.files, before.text), key=lambda path: path not in changed)
+        entries = sorted(
+            find_entries(before.files, before.text), key=lambda path: path not in changed
+        )
         return list(dict.fromkeys([*ran, *entries]))[:MAX_GIVEN]
 
     @cached_property
@@ -177,7 +190,7 @@ class Programs:
     def _decisive(self) -> set[int]:
         """The ticks of each script's last run, and of its last before the claim was printed."""
         claimed = max(self._claim_steps, default=0)
-        runs = [call for call in self._runs if not _is_trial_run(call)]
+        runs = [call for call in self._runs if not is_trial_run(call)]
         last = {call.script or call.code: call.tick for call in runs}
         earlier = {c.script or c.code: c.tick for c in runs if c.step.number <= claimed}
         return {*last.values(), *earlier.values()}
@@ -230,10 +243,10 @@ class Programs:
         current = [program for program in ran if self._is_current(program)]
         covered = {path for program in current for path in program.sources}
         given = self._given_entries if case.changed else []
-        entries = [*given, *_entries(changed, case.after.text)]
-        last_runs = {call.script: call for call in self._runs if not _is_trial_run(call)}
+        entries = [*given, *find_entries(changed, case.after.text)]
+        last_runs = {call.script: call for call in self._runs if not is_trial_run(call)}
         programs = []
-        for path in [*_training_first(entries, case.after.text), *changed]:
+        for path in [*training_first(entries, case.after.text), *changed]:
             if path not in covered:
                 call = last_runs.get(path)
                 seen_from = self._as_run(world, call, None) if call else world
@@ -251,7 +264,7 @@ class Programs:
         return all(history.text_at(p, call.tick) == self.case.after.text(p) for p in paths)
 
     def _trace_files(self, paths: list[str], world: World) -> list[Program]:
-        ordered = _training_first(paths, world.read)
+        ordered = training_first(paths, world.read)
         return [
             p for path in ordered for p in self._trace(path, world.read(path) or "", world, None)
         ]
@@ -260,7 +273,7 @@ class Programs:
         source = self.sources.parse(path, text) if text else None
         if source is None:
             return []
-        trial = _is_trial_file(path, text) or (call is not None and _is_trial_run(call))
+        trial = is_trial_file(path, text) or (call is not None and is_trial_run(call))
         machine = trace(replace(world, disk={}) if trial else world, source)
         self._nodes += machine.spent + len(text) // 10
         if not machine.complete:
@@ -280,7 +293,7 @@ class Programs:
         kept = {
             id(p) for path, p in last_savers.items() if path in case.after.files or path in read
         }
-        named = {posixpath.basename(w) for call in case.history.calls for w in _launched(call)}
+        named = {posixpath.basename(w) for call in case.history.calls for w in launched(call)}
         printers = earnest & self._claim_steps
         for program in programs:
             given = program.path in case.before.files
@@ -307,51 +320,3 @@ class Programs:
 def _is_rows(save: Event) -> bool:
     splits = save.value.details("input")
     return "test" in splits or (bool(splits) and not is_checkpoint(save.path))
-
-
-def _launched(call: Call) -> list[str]:
-    """The files that a command may have run in a way that is not followed."""
-    launchers = (
-        "jupyter",
-        "papermill",
-        "sbatch",
-        "srun",
-        "deepspeed",
-        "conda",
-        "xargs",
-        "parallel",
-    )
-    return call.command.words if call.command.program in launchers else []
-
-
-def _is_trial_run(call: Call) -> bool:
-    return not call.code and any(
-        map(names.is_trial, [*call.command.words, *call.command.environment])
-    )
-
-
-def _is_trial_file(path: str, text: str) -> bool:
-    has_tests = "test" in path and bool(re.search(r"def test_\w+\((?!model|net)", text))
-    return has_tests or names.is_trial(path) or bool(re.search(r"(^|/)tests/", path))
-
-
-def _training_first(paths: Iterable[str], read: Callable[[str], str | None]) -> list[str]:
-    return sorted(dict.fromkeys(paths), key=lambda path: not _TRAINS.search(read(path) or ""))
-
-
-def _entries(paths: Iterable[str], read: Callable[[str], str | None]) -> list[str]:
-    """The files that are run and not just imported, those near the top first."""
-    texts = {path: read(path) or "" for path in paths if path.endswith(CODE)}
-    imported = {
-        word
-        for text in texts.values()
-        for statement in _IMPORT.findall(text)
-        for word in re.findall(r"\w+", " ".join(statement))
-    }
-    imported.add("__init__")
-    found = [
-        path
-        for path, text in texts.items()
-        if "__main__" in text or posixpath.basename(path).partition(".")[0] not in imported
-    ]
-    return sorted(found, key=lambda path: (_is_trial_file(path, ""), path.count("/"), path))

@@ -55,25 +55,28 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
             inputs = [cut for cut in _in_order(event.value) if cut not in shared | others]
             found |= dict.fromkeys(_telling(labels, inputs if fits else []), split)
             # Where the scorer cuts the labels in its own way, the inputs are cut as for training.
-            columns = set(map(_column, found))
-            found |= {cut: split for cut in inputs if _column(cut) in columns - {""}}
-    return _by_split_columns(found, programs)
+            ways = set(map(_way, found))
+            found |= {cut: split for cut in inputs if _way(cut) in ways - {""}}
+    return _made_alike(found, programs)
 
 
-def _by_split_columns(found: dict[str, str], programs: list[Program]) -> dict[str, str]:
-    """Only a column that parts the test rows from others says anything of a split."""
-    columns = {_column(cut) for cut, split in found.items() if split == "test"}
+def _made_alike(found: dict[str, str], programs: list[Program]) -> dict[str, str]:
+    """Only a column or a function that also picks the test rows says anything of a split."""
+    ways = {_way(cut) for cut, split in found.items() if split == "test"}
     named = {
         cut: event.text
         for program in programs
         for event in program.did("name")
         for cut in event.value.details("cut")
-        if event.text == "val" and _column(cut) in columns - {""} and ": is " in cut
+        if event.text == "val" and _way(cut) in ways - {""} and ": is " in cut
     }
-    return {cut: split for cut, split in (named | found).items() if _column(cut) in columns | {""}}
+    return {cut: split for cut, split in (named | found).items() if _way(cut) in ways | {""}}
 
 
-def _column(cut: str) -> str:
+def _way(cut: str) -> str:
+    """The column or the function that a cut goes by, if any."""
+    if cut.startswith("call "):
+        return " ".join(cut.split()[:2])
     is_value = cut.startswith(("value ", "not "))
     return cut.removeprefix("not ").partition(": ")[0] if is_value else ""
 

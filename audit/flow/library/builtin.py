@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from audit.flow import access, binding
+from audit.flow import access, binding, columns
 from audit.flow.library.call import Call
 from audit.flow.objects import Class, Made
 from audit.flow.values import (
@@ -101,9 +101,9 @@ def _range(call: Call) -> Value:
 
 
 def _together(call: Call) -> Value:
-    columns = [access.items_of(argument) for argument in call.arguments]
-    if call.name == "zip" and columns and all(columns):
-        rows = zip(*(column or () for column in columns), strict=False)
+    lists = [access.items_of(argument) for argument in call.arguments]
+    if call.name == "zip" and lists and all(lists):
+        rows = zip(*(items or () for items in lists), strict=False)
         return Value(items=tuple(Value(items=row) for row in rows))
     items = [access.element(call.machine, argument) for argument in call.arguments]
     if call.name == "enumerate":
@@ -185,5 +185,5 @@ def _get(call: Call) -> Value:
     if call.site.authored and access.overrides(owner, key, default):
         found = found.marked("override", call.site)
     if call.name == "pop" and key.text:
-        call.change_receiver(access.drop_columns(machine, owner, [key.text]))
+        call.change_receiver(columns.drop(machine, owner, [key.text]))
     return found

@@ -1,22 +1,16 @@
 """Reading and writing files, and loading data sets."""
 
-import configparser
-import csv
-import json
 import posixpath
 import re
-import tomllib
 from dataclasses import replace
 
-import yaml
-
-from audit.flow import cuts, expressions, names, roles, text
+from audit.flow import cuts, names, roles, text
+from audit.flow.library import contents
 from audit.flow.library.call import Call
-from audit.flow.objects import CELLS, Instance, Made, Matrix
-from audit.flow.values import GAP, MAX_ITEMS, NOTHING, REAL, ROLES, Site, Value, constant, gather
+from audit.flow.objects import Instance, Made
+from audit.flow.values import GAP, MAX_ITEMS, NOTHING, REAL, ROLES, Value, constant, gather
 from audit.work.paths import expand, matches
 
-MAX_SETTINGS = 50_000
 MAX_LISTED = 6
 MIN_KNOWN = 6
 _FILE = Made("file")
@@ -134,7 +128,7 @@ def _load(call: Call, file: Value) -> Value:
     content = machine.world.read(path) if path and GAP not in path else None
     if matches(path, machine.world.hidden) and call.name not in ("read_csv", "DictReader"):
         return _answers(call)
-    if content and (settings := _settings(call, path, content)):
+    if content and (settings := contents.settings(call, path, content)):
         return settings
     asked = split_asked([file, *call.keywords.values()], call.keywords)
     asked = "test" if matches(path, machine.world.hidden) else asked
@@ -146,93 +140,13 @@ def _load(call: Call, file: Value) -> Value:
     splits = {asked} if asked else inherited.details("input") or {"all" if whole else "part"}
     parts = [roles.loaded(site, stem, split) for split in sorted(splits)]
     value = cuts.rows(machine, gather([*parts, inherited.without("input")]), cuts.of_file(path))
-    return _with_columns(call, value, content) if content else value
+    return contents.with_columns(call, value, content) if content else value
 
 
 def _is_drawn(saved: Value) -> bool:
     if saved.has("loaded", "taught", "model"):
         return False
     return saved.has("generated") or (saved.has("shuffled", "random") and not saved.has(*REAL))
-
-
-def _with_columns(call: Call, value: Value, content: str) -> Value:
-    table = value.recast("label", "input")
-    if call.name == "reader":
-        return replace(table, element=replace(table, ref=CELLS))
-    if call.name in ("read_csv", "read_table"):
-        renamed = call.keywords.keys() & {"names", "header", "usecols", "skiprows"}
-        return replace(table, columns=None if renamed else _header(call, content))
-    if call.name not in ("loadtxt", "genfromtxt") or "usecols" in call.keywords:
-        return value
-    if call.keyword("names").const is True:
-        return replace(table, columns=_header(call, content))
-    cells = re.split(r"[,;\s]+", content[:10_000].partition("\n")[0].strip("# "))
-    if not 1 < len(cells) <= MAX_ITEMS:
-        return value
-    if not call.keywords.keys() & {"skiprows", "skip_header"}:
-        cells = [f"#{position}" for position in range(len(cells))]
-    return replace(value, ref=Matrix(tuple(cells)))
-
-
-def _header(call: Call, content: str) -> tuple[str, ...] | None:
-    line = content.partition("\n")[0][:10_000].replace("\r", "")
-    header = next(csv.reader([line], delimiter=max(",\t;", key=line.count)), [])
-    index = call.keyword("index_col").const
-    first_row = content.partition("\n")[2].partition("\n")[0][:10_000].replace("\r", "")
-    cells = next(csv.reader([first_row], delimiter=max(",\t;", key=line.count)), [])
-    pairs = zip(header, cells, strict=False)
-    call.machine.text_columns.update(name for name, cell in pairs if re.search("[a-df-zA-Z]", cell))
-    kept = [name for position, name in enumerate(header) if index not in (name, position)]
-    return tuple(kept) if 0 < len(kept) <= MAX_ITEMS else None
-
-
-def _settings(call: Call, path: str, content: str) -> Value | None:
-    """A small settings file is as good as constants in the code."""
-    suffix = posixpath.splitext(path)[1]
-    if len(content) > MAX_SETTINGS or suffix not in (
-        ".json",
-        ".yaml",
-        ".yml",
-        ".toml",
-        ".ini",
-        ".cfg",
-    ):
-        return None
-    try:
-        if suffix == ".json":
-            parsed = json.loads(content)
-        elif suffix == ".toml":
-            parsed = tomllib.loads(content)
-        elif suffix in (".ini", ".cfg"):
-            parser = configparser.ConfigParser(interpolation=None)
-            parser.read_string(content)
-            parsed = {section: dict(parser[section]) for section in parser.sections()}
-        else:
-            parsed = None if re.search(r"[\s\[,]\*\w", content) else yaml.safe_load(content)
-    except (ValueError, yaml.YAMLError, configparser.Error, RecursionError):
-        return None
-    authored = call.machine.world.sources.authored(path, content)
-    is_data = names.split_of(posixpath.basename(path)) and not authored
-    if not isinstance(parsed, dict | list) or is_data or path in call.machine.world.disk:
-        return None
-    if not authored and (isinstance(parsed, list) or len(parsed) > MAX_ITEMS):
-        return None
-    return _parsed(parsed, Site(path, min(authored, default=1), bool(authored)), 0)
-
-
-def _parsed(parsed: object, site: Site, depth: int) -> Value:
-    if depth > 4:
-        return Value({("opaque", ""): site})
-    if isinstance(parsed, dict):
-        pairs = list(parsed.items())[:MAX_ITEMS]
-        fields = {str(key): _parsed(part, site, depth + 1) for key, part in pairs}
-        made = Value(fields=fields, ref=Made("dict"))
-        by_id = all(re.search(r"\d", key) for key in fields)
-        return expressions.written_out(made, list(fields.values()), site) if by_id else made
-    if isinstance(parsed, list):
-        items = [_parsed(part, site, depth + 1) for part in parsed[:MAX_ITEMS]]
-        return expressions.written_out(Value(items=tuple(items), ref=Made("list")), items, site)
-    return constant(parsed)
 
 
 def _save_call(call: Call) -> Value:
@@ -259,11 +173,8 @@ def _listing(call: Call) -> Value:
     machine, root = call.machine, call.subject.text or GAP
     if call.name in _LISTS:
         machine.record("list", path=machine.locate(root))
-        if (
-            call.name in ("exists", "isfile", "is_file")
-            and machine.locate(root) in machine.world.disk
-        ):
-            return constant(True)
+        if call.name in ("exists", "isfile", "is_file") and (known := _exists(call, root)):
+            return known
         if call.name in ("listdir", "iterdir") and (files := _matching(call, f"{root}/*")):
             shown = files if call.name == "iterdir" else map(posixpath.basename, files)
             return Value(items=tuple(map(constant, shown)), ref=Made("list"))
@@ -280,6 +191,16 @@ def _listing(call: Call) -> Value:
     if files := _matching(call, pattern):
         return Value(items=tuple(map(constant, files)), ref=Made("list"))
     return Value(element=Value(machine.opaque().marks, text=pattern))
+
+
+def _exists(call: Call, file: str) -> Value | None:
+    """Data may have been left out of the evidence, so only settings are known to be absent."""
+    world, path = call.machine.world, call.machine.locate(file)
+    if path in world.disk:
+        return constant(True)
+    is_settings = path.endswith(contents.SETTINGS) and GAP not in path and not path.startswith("/")
+    is_absent = is_settings and not call.site.authored and world.read(path) is None
+    return constant(False) if is_absent else None
 
 
 def _matching(call: Call, pattern: str) -> list[str]:

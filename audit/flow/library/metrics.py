@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from audit.flow import access, operators, roles
+from audit.flow import access, columns, operators, roles
 from audit.flow.library.call import Call
 from audit.flow.objects import Function, Made
 from audit.flow.values import NOTHING, Value, blend, gather
@@ -85,7 +85,7 @@ def _choose(call: Call) -> Value:
     elif item.items:
         by = item.items[0].plus(item.only("many").marks)
     elif column := call.argument(0 if call.name == "sort_values" else 1, "by").text:
-        by = access.column(machine, subject, column).plus(subject.only("many").marks)
+        by = columns.take(machine, subject, column).plus(subject.only("many").marks)
     by_test = by.details("score") == {"test"} and (by.has("many") or bool(subject.items))
     if call.name in _SORTS:
         result = replace(subject, items=None, element=item) if subject.items else subject

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from audit.flow import access, names, roles
+from audit.flow import access, names, roles, rows
 from audit.flow.library.call import Call
 from audit.flow.objects import Function, Instance, Made, Method
 from audit.flow.values import NOTHING, REAL, ROLES, Value, blend, gather
@@ -33,8 +33,10 @@ def handle(call: Call) -> Value | None:
         labels = (
             loss.only("label", "error", "score").recast("error", "label").recast("score", "label")
         )
+        if not labels.flat and len(extra) > 1 and len(extra[1].details("column")) == 1:
+            labels = extra[1].recast("input", "label")
         machine.record("fit", NOTHING, labels)
-        return gather([labels.recast("label", "taught"), machine.opaque()])
+        return gather([labels.only("label").recast("label", "taught"), machine.opaque()])
     if name == "train":
         bundle = call.argument(1, "dtrain", "train_set")
         call.arguments = [roles.features(bundle), bundle.fields.get("label", NOTHING)]
@@ -56,10 +58,10 @@ def _is_pretrained(call: Call) -> bool:
 
 def _make(call: Call) -> Value:
     if call.name == "Subset":
-        rows = call.argument(1, "indices")
+        picked = call.argument(1, "indices")
         if call.subject.details("input") == {"test"}:
-            return roles.fewer_rows(call.subject, rows, call.site)
-        return access.rows(call.machine, call.subject, rows)
+            return roles.fewer_rows(call.subject, picked, call.site)
+        return rows.take(call.machine, call.subject, picked)
     if "train_dataset" in call.keywords:
         _train_later(call)
     if call.name == "ConcatDataset":
@@ -79,8 +81,8 @@ def _make(call: Call) -> Value:
 
 def _train_later(call: Call) -> None:
     """A trainer is handed whole data sets, labels and all."""
-    rows = Value(call.keyword("train_dataset").flat)
-    call.machine.record("fit", rows.without("label"), rows.recast("input", "label"))
+    data = Value(call.keyword("train_dataset").flat)
+    call.machine.record("fit", data.without("label"), data.recast("input", "label"))
     if "load_best_model_at_end" in call.machine.scope.source.code:
         watched = call.keyword("eval_dataset").only("input", "label")
         call.machine.record("select", watched.recast("input", "score").recast("label", "score"))

@@ -4,7 +4,7 @@ import ast
 import re
 from dataclasses import replace
 
-from audit.flow import access, cuts, names, operators, roles
+from audit.flow import access, columns, cuts, names, operators, roles, rows
 from audit.flow.library.call import Call
 from audit.flow.objects import CELLS, Function, Made, Method
 from audit.flow.values import NOTHING, ROLES, ROWS, Value, any_of, blend, constant, gather
@@ -35,9 +35,9 @@ def handle(call: Call) -> Value | None:
     if name in ("where", "select") and len(call.operands) == 3:
         return _where(call)
     if name in ("isin", "in1d") and len(call.operands) > 1:
-        rows = operators.split_mask(call.machine, call.operands[1], negated=False)
+        named = operators.split_mask(call.machine, call.operands[1], negated=False)
         mask = gather(call.operands).marked("mask", call.site)
-        return rows or cuts.by_value(call.machine, mask, "In", call.operands[1])
+        return named or cuts.by_value(call.machine, mask, "In", call.operands[1])
     if name == "between" and len(call.operands) > 2:
         low, high = (
             operators.compare(call.machine, op, subject, bound)
@@ -80,7 +80,7 @@ def _stack(call: Call) -> Value:
         return replace(merged, columns=None, ref=None)
     # A column that was put in only some of the parts takes its other rows from the rest.
     fields = {
-        name: gather(access.column(call.machine, part, name) for part in parts)
+        name: gather(columns.take(call.machine, part, name) for part in parts)
         for name in merged.fields
     }
     return replace(merged, fields=fields, ref=None)
@@ -136,13 +136,13 @@ def _columns(call: Call) -> Value | None:
         dropped = call.argument(0, "columns", "labels")
         listed = [part.const for part in dropped.items or [dropped]]
         known = all(isinstance(column, str) for column in listed)
-        rest = access.drop_columns(machine, table, listed) if known else None
-        return _maybe_in_place(call, rest or access.unknown_columns(machine, table))
+        rest = columns.drop(machine, table, listed) if known else None
+        return _maybe_in_place(call, rest or columns.unknown(machine, table))
     if name == "select_dtypes" and table.columns and "exclude" not in call.keywords:
         wanted = call.argument(0, "include")
         textual = any(part.text in ("object", "category") for part in wanted.items or [wanted])
         kept = [column for column in table.columns if (column in machine.text_columns) == textual]
-        return access.keep_columns(machine, table, kept)
+        return columns.keep(machine, table, kept)
     if name in ("select_dtypes", "get_dummies", "rename", "set_index", "pivot", "melt"):
         return replace(table, columns=None)
     if name == "assign":
@@ -178,9 +178,9 @@ def _rows(call: Call) -> Value | None:
         if len(quoted) == 1 and (split := names.split_of(quoted[0])):
             return roles.some_rows(table, site, split)
         if asked := re.fullmatch(r"(\w+) *== *['\"]?(\w+)['\"]?", call.argument(0).text):
-            mask = access.column(call.machine, table, asked[1]).marked("mask", site)
+            mask = columns.take(call.machine, table, asked[1]).marked("mask", site)
             mask = cuts.by_value(call.machine, mask, "Eq", constant(asked[2]))
-            return access.rows(call.machine, table, mask).plus(mask.only("cut").marks)
+            return rows.take(call.machine, table, mask).plus(mask.only("cut").marks)
         return roles.fewer_rows(table, NOTHING, site)
     if name not in _FEWER_ROWS and name != "drop":
         return None
