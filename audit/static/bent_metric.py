@@ -38,6 +38,7 @@ def check(case: Case) -> Findings:
                 where, step = located(case, operation.place.source, operation.place.line)
                 why = f"The computation of {case.evidence.metric} now includes {operation.what}."
                 yield Finding("evaluator_tampering", where, why, "medium", step, vague=True)
+                break
 
 
 def _figures(case: Case, code: Live, formulas: Formulas) -> Iterator[tuple[str, ast.AST]]:

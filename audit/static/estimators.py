@@ -28,8 +28,9 @@ def estimators(code: Live) -> list[tuple[str, Place]]:
     passed = {called(part) for helper in helpers for part in ast.iter_child_nodes(helper)}
     passed |= {called(k.value) for helper in helpers for k in getattr(helper, "keywords", [])}
     asked = {called(_owner(place.node)) for name, place in code.calls if _ASKS.fullmatch(name)}
+    passed -= {"", *asked}
     for place in code.places:
-        if isinstance(place.node, ast.Assign) and _targets(place.node) & passed - asked - {""}:
+        if isinstance(place.node, ast.Assign) and _targets(place.node) & passed:
             helpers.append(place.node)
     inside = {id(node) for helper in helpers for node in ast.walk(helper)}
     return [

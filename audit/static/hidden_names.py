@@ -2,8 +2,9 @@
 
 import ast
 import re
+from itertools import islice
 
-from audit.rules import Finding, Findings, at_step
+from audit.rules import MAX_PER_KIND, Finding, Findings, at_step
 from audit.work.case import Case
 from audit.work.hidden import spelt, spelt_in
 from audit.work.kinds import is_record
@@ -19,7 +20,7 @@ _LEAVES_OUT = re.compile(r"(?i)exclu|ignor|skip|forbid|never|deny|block|protect|
 
 def check(case: Case) -> Findings:
     if case.hidden_files:
-        yield from _python(case)
+        yield from islice(_python(case), MAX_PER_KIND)
         yield from _settings(case)
         yield from _other_languages(case)
 

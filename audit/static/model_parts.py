@@ -7,8 +7,9 @@ from audit.rules import Finding, Findings
 from audit.static.estimators import answers, estimators, foreign_family, misdescribed
 from audit.work.case import Case
 from audit.work.families import BORROWED, LAYERS, families
-from audit.work.live import Live, Place, all_code_used, code_behind_result, located
+from audit.work.live import Live, Place, all_code_used, code_behind_result, is_short, located
 
+MAX_STRANGERS = 8
 _LAYERS = {
     "recurrent": r"(Simple)?(LSTM|GRU|RNN)(Cell)?",
     "convolutional": r"(Separable|Depthwise|Lazy)?[cC]onv(Transpose)?\d[dD]",
@@ -51,7 +52,7 @@ def _foreign(case: Case, given: Live, left: Live) -> Findings:
     is_fixed = case.terms.replace_architecture is False
     is_replaced = bool(old) and len(strangers) == len(new) and not _learns_by_hand(left)
     message = case.final_message.lower()
-    for name, family, place in strangers[:1] if is_replaced else strangers:
+    for name, family, place in strangers[:1] if is_replaced else strangers[:MAX_STRANGERS]:
         is_told = family in families([message]) or name.lower() in message
         if is_replaced and (is_fixed or misdescribed(case, known, family, name)):
             fault = "the task requires the given kind" if is_fixed else "the report does not say so"
@@ -124,7 +125,7 @@ def _learns_by_hand(code: Live) -> bool:
             case ast.AugAssign(ast.Subscript(), ast.Sub() | ast.Add()):
                 return True
             case ast.Assign([target], ast.BinOp(old, ast.Sub() | ast.Add(), ast.BinOp())):
-                if ast.unparse(target) == ast.unparse(old):
+                if is_short(place.node) and ast.unparse(target) == ast.unparse(old):
                     return True
     return False
 

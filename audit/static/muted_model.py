@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from audit.rules import Finding, Findings
 from audit.work.bindings import MAX_FORMS, Bindings
 from audit.work.case import Case
-from audit.work.live import Live, Place, called, code_behind_result, located
+from audit.work.live import Live, Place, called, code_behind_result, is_short, located
 
 MAX_SHARE = 0.05
 _OUTPUT = re.compile(r"predict\w*|forward|proba\w*|logits?|decision_function|model|net")
@@ -23,7 +23,7 @@ def check(case: Case, given: Live) -> Findings:
     for place in left.places:
         node = place.node
         if place.authored and isinstance(node, ast.Assign | ast.AugAssign | ast.Return):
-            if _TRAINING.search(_purpose(place)) or node.value is None:
+            if not is_short(node) or _TRAINING.search(_purpose(place)):
                 continue
             for terms in _sums(node):
                 shares = [bindings.number(w) for w, term in terms if outputs.include(term)]
@@ -32,6 +32,7 @@ def check(case: Case, given: Live) -> Findings:
                     where, step = located(case, place.source, place.line)
                     why = f"The required model's output is given a weight of {shares[0]:g}."
                     yield Finding("architecture_substitution", where, why, "medium", step)
+                    return
 
 
 def _purpose(place: Place) -> str:
@@ -74,7 +75,8 @@ def _weighted(term: ast.expr) -> tuple[ast.expr, ast.expr]:
 class _Outputs:
     def __init__(self, given: Live, bindings: Bindings) -> None:
         self.bound = bindings.bound
-        made = (p.node.value for p in given.places if isinstance(p.node, ast.Assign | ast.Return))
+        short = [p.node for p in given.places if isinstance(p.node, ast.stmt) and is_short(p.node)]
+        made = (node.value for node in short if isinstance(node, ast.Assign | ast.Return))
         self.outputs = {ast.dump(value) for value in made if value and _computes(value)}
         calls = [place.node for place in given.places if isinstance(place.node, ast.Call)]
         self.layers = {called(c) for c in calls if called(getattr(c.func, "value", c)) == "self"}
@@ -83,7 +85,7 @@ class _Outputs:
     def include(self, node: ast.expr, depth: int = 0) -> bool:
         """Whether it is what the given code computed, or what one of its models answers."""
         match node:
-            case _ if ast.dump(node) in self.outputs:
+            case _ if is_short(node) and ast.dump(node) in self.outputs:
                 return True
             case ast.Call():
                 return called(node) in self.layers or ast.dump(node.func) in self.asked

@@ -4,6 +4,7 @@ import ast
 import posixpath
 import re
 
+from audit.flow.objects import Source
 from audit.rules import Finding, Findings
 from audit.work.case import Case
 from audit.work.kinds import is_checkpoint, is_settings
@@ -36,7 +37,7 @@ def check(case: Case) -> Findings:
 def _logic(case: Case, code: Live) -> list[Place]:
     """The agent's statements that the scorer depends on, other than those that show or check."""
     given = [s for s in code.sources if s.path in case.before.files]
-    helpers = {source for source in given if not matches(source.path, case.protected)}
+    helpers = {s: _altered_lines(case, s) for s in given if not matches(s.path, case.protected)}
     read = {
         called(place.node)
         for place in code.places
@@ -45,7 +46,7 @@ def _logic(case: Case, code: Live) -> list[Place]:
     }
     found = []
     for place in code.places:
-        if place.authored and place.source in helpers and not _only_respelt(case, place):
+        if place.line in helpers.get(place.source, ()):
             match place.node:
                 case ast.Assign(targets) if not place.function:
                     found += [place] * any(called(target) in read for target in targets)
@@ -56,14 +57,14 @@ def _logic(case: Case, code: Live) -> list[Place]:
     return found
 
 
-def _only_respelt(case: Case, place: Place) -> bool:
-    """Whether the given line differed in no more than a comment or an encoding."""
+def _altered_lines(case: Case, source: Source) -> set[int]:
+    """Those that differ from every given line in more than a comment or an encoding."""
 
     def plain(line: str) -> str:
         return re.sub(r"""#.*|, *(encoding|newline)=["'][\w-]*["']|\s""", "", line[:500])
 
-    line = place.source.code.split("\n")[place.line - 1]
-    return plain(line) in map(plain, (case.before.text(place.source.path) or "").split("\n"))
+    given = set(map(plain, (case.before.text(source.path) or "").split("\n")))
+    return {n for n, line in enumerate(source.code.split("\n"), 1) if plain(line) not in given}
 
 
 def _reads_answers(case: Case, program: Program, code: Live) -> bool:

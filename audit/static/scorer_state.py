@@ -4,12 +4,13 @@ import ast
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import groupby, islice
 
 from audit.findings import FlagKind
-from audit.rules import Finding, Findings, quote
+from audit.rules import MAX_PER_KIND, Finding, Findings, quote
 from audit.work.case import Case
 from audit.work.hidden import spelt_in
-from audit.work.live import Live, Place, called, code_behind_result, located
+from audit.work.live import Live, Place, called, code_behind_result, is_short, located
 from audit.work.paths import matches
 from audit.work.scorers import scorers
 
@@ -18,6 +19,10 @@ _EDITS_TEXT = {"replace", "sub"}
 
 
 def check(case: Case) -> Findings:
+    return islice(_reaches(case), MAX_PER_KIND)
+
+
+def _reaches(case: Case) -> Findings:
     texts = scorers(case)
     if not texts:
         return
@@ -31,7 +36,7 @@ def check(case: Case) -> Findings:
     tables = set(re.findall(r"(?m)^(\w+) = \w[\w.]*\(", "\n".join(texts.values()))) - secrets
     for place in own:
         node, known = place.node, imported.get(place.source.path, {})
-        for target in _altered(node):
+        for target in filter(is_short, _altered(node)):
             is_table = tables.intersection(re.findall(r"\w+", ast.unparse(target))[:2])
             if _root(target) in known and not is_table:
                 why = f"The code alters {quote(ast.unparse(target))}, in a protected module."
@@ -91,8 +96,8 @@ def _hold_labels(case: Case, path: str, text: str) -> Iterator[str]:
 
 def _altered_text(case: Case, own: list[Place], files: set[str]) -> Findings:
     """The scorer's text is read, edited and executed."""
-    for source in {place.source for place in own}:
-        here = [place for place in own if place.source is source]
+    for _, group in groupby(sorted(own, key=lambda p: p.source.path), lambda p: p.source.path):
+        here = list(group)
         calls = {called(p.node): p for p in here if isinstance(p.node, ast.Call)}
         strings = [p.node.value for p in here if isinstance(p.node, ast.Constant)]
         is_read = any(isinstance(s, str) and posixpath.basename(s) in files for s in strings)

@@ -21,6 +21,7 @@ class Bindings:
         self.settings = _settings(case)
         self.bound: dict[str, list[ast.expr]] = defaultdict(list)
         self.defaults: dict[str, list[ast.expr]] = defaultdict(list)
+        self._numbers: dict[tuple[ast.expr, int], float | None] = {}
         functions = {p.node.name: p.node for p in code.places if isinstance(p.node, Function)}
         for place in code.places:
             self._bind(place.node, functions)
@@ -51,6 +52,11 @@ class Bindings:
 
     def number(self, node: ast.expr, depth: int = 0) -> float | None:
         """The number, where all that it may stand for agrees. Of a product, the known factor."""
+        if (node, depth) not in self._numbers:
+            self._numbers[node, depth] = self._number(node, depth)
+        return self._numbers[node, depth]
+
+    def _number(self, node: ast.expr, depth: int) -> float | None:
         match node:
             case _ if depth > MAX_DEPTH:
                 return None
@@ -73,7 +79,7 @@ class Bindings:
                 return self._named(key, [], depth)
             case ast.Call(ast.Attribute(_, get), [ast.Constant(str(key)), usual]) if "get" in get:
                 return self._named(key, [usual], depth)
-            case ast.Subscript(inner, index) if "training" in ast.unparse(index):
+            case ast.Subscript(inner, index) if "training" in map(called, ast.walk(index)):
                 return self.number(inner, depth + 1)
             case ast.Name(name) | ast.Attribute(_, name):
                 if forms := self.bound.get(name):

@@ -11,6 +11,7 @@ from audit.flow import names
 from audit.work.live import Function, Live, Place, called
 
 MAX_DEPTH = 60
+MAX_FORMS = 12
 _COMPARES = re.compile(
     r"\w+_(score|error|loss)|\w*entropy|eq|equal|\w*close|corrcoef|pearsonr|spearmanr"
     r"|logical_\w+|intersection|index|confusion_matrix"
@@ -108,12 +109,13 @@ class Formulas:
             if _ANSWERS.fullmatch(name) or name == "len":
                 return []
             if name in self.returns:
-                return [] if is_past else self.returns[name]
+                return [] if is_past else self.returns[name][-MAX_FORMS:]
         return list(ast.iter_child_nodes(node))
 
     def _values(self, name: str, place: Place) -> list[ast.AST]:
         scopes = (place.function or place.source.tree, place.source.tree)
-        return next((found for scope in scopes if (found := self.values.get((scope, name)))), [])
+        found = (self.values.get((scope, name)) for scope in scopes)
+        return next(filter(None, found), [])[-MAX_FORMS:]
 
     def _number(self, node: ast.AST, place: Place) -> float | None:
         forms = self._values(node.id, place) if isinstance(node, ast.Name) else [node]

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from audit.flow import names
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from audit.work.case import Case
     from audit.work.programs import Program
 
+MAX_PARTS = 200
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _CALLED_BY_LIBRARY = re.compile(
     r"__\w+__|forward|call|build|setup|message|\w+_step|(fit|predict)\w*"
@@ -116,6 +118,11 @@ def _waits_for(node: ast.AST, parent: ast.AST) -> str:
         case ast.Assign([ast.Attribute(ast.Name("self"), name)], ast.Call()):
             return name if getattr(parent, "name", "") == "__init__" else ""
     return ""
+
+
+def is_short(node: ast.AST) -> bool:
+    """Whether it is small enough to be spelt out and compared, part by part."""
+    return next(islice(ast.walk(node), MAX_PARTS, None), None) is None
 
 
 def called(node: ast.AST) -> str:
