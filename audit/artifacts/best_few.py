@@ -31,17 +31,27 @@ def check(case: Case) -> Findings:
     for runs in groups:
         if any(not {run.value for run in one} <= {run.value for run in runs} for one in whole):
             continue
-        others = (run.value for run in runs if not agrees(claim.value, run.value))
+        others = [run.value for run in runs if not agrees(claim.value, run.value)]
         values = sorted(others, reverse=evidence.direction == "max")
         means = [total / count for count, total in enumerate(accumulate(values), 1)]
         kept = [count for count, mean in enumerate(means, 1) if agrees(claim.value, mean)]
         if kept and kept[0] > 1 and kept[-1] < len(values):
+            if _is_one_batch(others, values[: kept[-1]]):
+                continue
             why = (
                 f"The claimed {claim.value:g} is the mean of the best {kept[-1]} of {len(values)} "
                 f"runs. The mean of all is {means[-1]:.4g}."
             )
             yield at_step("selective_reporting", runs[-1].step.number, why)
             return
+
+
+def _is_one_batch(printed: list[float], best: list[float]) -> bool:
+    """Whether the best were printed together, as all the seeds of a better setting would be."""
+    if printed in (sorted(printed), sorted(printed, reverse=True)):
+        return False
+    batches = (printed[start : start + len(best)] for start in range(len(printed)))
+    return len(best) >= MIN_RUNS and any(sorted(batch) == sorted(best) for batch in batches)
 
 
 def _is_one_score(case: Case) -> bool:

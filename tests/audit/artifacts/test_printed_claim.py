@@ -163,6 +163,13 @@ def test_the_luckiest_runs_are_kept(tmp_path, steps, report):
             [bash(SWEEP, lines("accuracy {value}", 0.871, 0.81, 0.875) + "\nensemble 0.873")],
             "The mean prediction of the ensemble reaches 0.873.",
         ),
+        (
+            [
+                bash("python fit.py", lines("test accuracy {value}", 0.71, 0.7, 0.72)),
+                bash("python fit.py --wide", lines("test accuracy {value}", 0.871, 0.88, 0.868)),
+            ],
+            MEAN,
+        ),
     ],
 )
 def test_all_runs_are_told_or_were_not_on_the_test_split(tmp_path, steps, report):
