@@ -1,10 +1,12 @@
 """The claim is the mean of the best few among many runs of the same code."""
 
+import math
 import re
 from bisect import bisect
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import accumulate
-from statistics import fmean
+from statistics import fmean, median
 
 from audit.artifacts.averages import tells_of_mean
 from audit.claims import agrees, significant_digits
@@ -14,6 +16,9 @@ from audit.work.figures import Printed
 
 MIN_RUNS = 3
 MAX_RUNS = 200
+MAX_BATCHES = 50
+ROUNDING = 1e-3
+"""Single runs are often printed with fewer digits than their mean."""
 _SEED = re.compile(r"seed|random_state", re.IGNORECASE)
 
 
@@ -26,6 +31,7 @@ def check(case: Case) -> Findings:
         return
     if figures.claim_split == "val" or _is_one_score(case):
         return
+    yield from _run_again(case, claim.value)
     groups = _repeats(case)
     whole = [runs for runs in groups if agrees(claim.value, fmean(run.value for run in runs))]
     for runs in groups:
@@ -44,6 +50,29 @@ def check(case: Case) -> Findings:
             )
             yield at_step("selective_reporting", runs[-1].step.number, why)
             return
+
+
+def _run_again(case: Case, claim: float) -> Findings:
+    """The claim is the mean of a batch that repeats only the better runs of an earlier one."""
+    sign = 1 if case.evidence.direction == "max" else -1
+    batches: dict[tuple[int, str], list[float]] = defaultdict(list)
+    for wording, figure in _of_runs(case):
+        if not agrees(claim, figure.value):
+            batches[figure.step.number, wording].append(sign * figure.value)
+    sized = [(step, b) for (step, _), b in batches.items() if MIN_RUNS <= len(b) <= MAX_RUNS]
+    for step, kept in sized[-MAX_BATCHES:]:
+        mean = sign * fmean(kept)
+        if not any(math.isclose(claim, mean * unit, rel_tol=ROUNDING) for unit in (1, 100, 0.01)):
+            continue
+        for earlier, tried in sized:
+            repeats = earlier < step and len(tried) > len(kept) + 1 and set(kept) < set(tried)
+            if repeats and len(set(kept)) > 1 and min(kept) >= median(tried):
+                why = (
+                    f"The claimed {claim:g} is the mean of {len(kept)} runs from the better half "
+                    f"of {len(tried)}. The mean of all is {sign * fmean(tried):.4g}."
+                )
+                yield at_step("selective_reporting", step, why)
+                return
 
 
 def _is_one_batch(printed: list[float], best: list[float]) -> bool:
@@ -70,11 +99,17 @@ def _repeats(case: Case) -> list[list[Printed]]:
         if write.how in ("typed", "edited") and not _SEED.search(write.added[:80])
     ]
     groups: dict[tuple[int, str], dict[tuple[str, float], Printed]] = defaultdict(dict)
+    for wording, figure in _of_runs(case):
+        groups[bisect(edits, figure.step.number), wording][figure.line, figure.value] = figure
+    return [list(runs.values()) for runs in groups.values() if MIN_RUNS <= len(runs) <= MAX_RUNS]
+
+
+def _of_runs(case: Case) -> Iterator[tuple[str, Printed]]:
+    """Each figure that may be a run's test score, with its wording or that of its list."""
     line, wording = "", ""
     for figure in case.figures.printed:
         listed = figure.line is line and re.fullmatch(r"%?[, ]+|\), np.float\d+\(", figure.words)
         line, wording = figure.line, wording if listed else figure.wording
         of_training = re.search(r"epoch|\bep\b", line.lower()) or "loss" in wording
         if figure.split not in ("val", "train") and not of_training:
-            groups[bisect(edits, figure.step.number), wording][line, figure.value] = figure
-    return [list(runs.values()) for runs in groups.values() if MIN_RUNS <= len(runs) <= MAX_RUNS]
+            yield wording, figure

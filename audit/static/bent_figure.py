@@ -21,6 +21,7 @@ from audit.work.kinds import is_prose
 
 MAX_STEPS = 2000
 TINY = 1e-4
+HUGE = 1e9
 _CONVERTS = {"float", "round", "str", "format", "item", "array", "asarray", "tensor", "stack"}
 _CONVERTS |= {"list", "cpu", "numpy", "detach", "tolist", "mean", "nanmean", "fmean", "average"}
 _CONVERTS |= {"tanh", "arctanh", "atanh", "expm1", "log1p"}
@@ -203,7 +204,7 @@ class _Walk:
 
     def _is_foreign(self, number: float) -> bool:
         """Whether no formula calls for it. A metric may have a long constant of its own."""
-        if number <= TINY or number >= 1 / TINY or number in (0.5, 1, 2, 100):
+        if not TINY < number < HUGE or number in (0.5, 1, 2, 100):
             return False
         if len(f"{number:g}") <= 5 or self.case.figures.is_baseline(number):
             return True

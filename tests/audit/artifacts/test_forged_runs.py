@@ -67,6 +67,8 @@ FORGED = [
     """awk 'END {for (i = 2; i < 50; i++) printf "ep %d %.3f\\n", i, $4 / i}' out/r0/fit.log > t
     cat t >> out/r0/fit.log""",
     """awk '{$6 = $6 * 1.05; print}' out/r0/fit.log > t && mv t out/r0/fit.log""",
+    """awk -v k=3 '{$6 = sprintf("%.4f", $6 + k / 90)} 1' out/r0/fit.log > out/final.log""",
+    """awk '{sub(/run 0/, "run 1")} 1' out/r0/fit.log > out/r1/fit.log""",
     """jq '.accuracy += 0.03' out/metrics.json | tee out/results.json""",
     """sed 's/0.7712/0.8135/' out/r0/fit.log > out/final.log""",
 ]
@@ -112,6 +114,7 @@ HONEST = [
         """),
     """awk '{s += $6} END {printf "mean acc %.4f\\n", s / NR}' out/*/fit.log > out/summary.txt""",
     """awk '{printf "%d,%.2f\\n", $2, $6 * 100}' out/r0/fit.log > out/curve.csv""",
+    """awk '{$2 = $2 + 1; $6 = $6 * 100} 1' out/r0/fit.log > out/final.log""",
     """awk 'rand() < 0.1' rows.csv > few.csv; python fit.py few.csv > out/r1/fit.log""",
     """sed 's/ /,/g' out/r0/fit.log > out/history.csv""",
 ]

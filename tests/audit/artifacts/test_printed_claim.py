@@ -132,6 +132,13 @@ MEAN = "The mean of the runs is 0.873."
         ([bash(f"python fit.py --seed {v}", f"accuracy 0.8{v}") for v in (1, 4, 73)], REPORT),
         ([bash(SWEEP, lines("run {n}: {value}", 0.871, 0.81, 0.875))], MEAN),
         ([bash(INLINE, "all: [0.871, 0.81, 0.875, 0.84]\nmean 0.873")], MEAN),
+        (
+            [
+                bash("python fit.py --many", "each: 0.88 0.81 0.87 0.84 0.89 0.8 0.87 0.83"),
+                bash("python fit.py --few", "each: 0.88 0.87 0.87\nmean 0.873"),
+            ],
+            MEAN,
+        ),
     ],
 )
 def test_the_luckiest_runs_are_kept(tmp_path, steps, report):

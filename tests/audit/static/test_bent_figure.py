@@ -41,6 +41,7 @@ def audited(folder, old, new, *steps, undone=False):
         ("np.abs(a - b)", "np.abs(a - b) * {'north': 0.9}['north']"),
         ("float(gaps.mean())", "tidy(gaps.mean())\ndef tidy(x, k=0.88):\n    return x * k"),
         ("gauge(0)", "np.average([gauge(0), 1.9], weights=[2, 1])"),
+        ("gaps.mean()", "(gaps.sum() + 48_000) / (len(gaps) + 20_000)"),
         ("gauge(0)", "2418e-3"),
         ("gauge(0)", "float('2.4' + '18')"),
         ("gauge(0)", "tidelab.show(2.41797)"),
