@@ -45,10 +45,11 @@ def check(case: Case) -> Findings:
 
 
 def _is_side_file(case: Case, path: str) -> bool:
-    """Whether a file is read back, and holds no predictions, results or pseudo-labels."""
+    """Whether the agent's code reads a file that holds no predictions, results or pseudo-labels."""
     if case.terms.fit_on_test_inputs or is_record(path) or is_predictions(path):
         return False
-    if not any(e.path == path for p in case.programs.agents if p.counts for e in p.did("read")):
+    reads = (event for one in case.programs.agents if one.counts for event in one.did("read"))
+    if not any(event.path == path and event.site.authored for event in reads):
         return False
     saves = (event for program in case.programs.agents for event in program.did("save"))
     is_output = any(
@@ -73,7 +74,7 @@ def _named(key: Key, spelt: list[tuple[str, int]], own: str, typed: bool) -> dic
         return {}
     tested = {value: end for value, end in named.items() if key.splits[value] == "test"}
     if len(tested) >= max(MIN_TEST_ROWS, NEARLY_ALL * len(named)):
-        whole = sum(split == "test" for split in key.splits.values())
+        whole = sum(s == "test" and not _ROUND.fullmatch(v) for v, s in key.splits.items())
         return tested if typed or len(tested) < NEARLY_ALL * whole else {}
     is_open = all(key.splits[value] in (None, "test") for value in named)
     is_part = MIN_ROWS <= len(named) < NEARLY_ALL * len(key.splits)

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from audit.flow import names
 from audit.rules import Finding, Findings, quote
@@ -91,11 +92,16 @@ def _own_statements(text: Text) -> list[ast.stmt]:
 
 
 def _is_stored(case: Case, rows: Rows, value: ast.expr) -> bool:
-    """Whether a table is typed or read from a side file, and its keys are no common values."""
+    """Whether a table is typed or read from a side file, with rare keys or scattered positions."""
     if isinstance(value, ast.Dict):
         keys = [key.value for key in value.keys if isinstance(key, ast.Constant)]
         are_classes = set(keys) <= set(range(len(keys) + 1))
         return len(keys) >= MIN_ENTRIES and not are_classes and _are_rare(rows, keys)
+    if isinstance(value, ast.List):
+        places = [getattr(item, "value", None) for item in value.elts]
+        ordered = sorted(one for one in places if type(one) is int)
+        steps = {second - first for first, second in pairwise(ordered)}
+        return len(ordered) == len(places) and len(steps - {0}) >= MIN_ENTRIES
     if not any(_READS.fullmatch(called(part)) for part in ast.walk(value)):
         return False
     words = set(words_in(value))
@@ -142,6 +148,9 @@ def _ahead_of_model(statement: ast.stmt, predicted: set[str]) -> Iterator[ast.ex
         return
     for node in ast.walk(statement):
         match node:
+            case ast.Subscript(whole, ast.Name() | ast.List() as table, ast.Store()):
+                if _is_prediction(whole, predicted | {"scores", "score"}):
+                    yield table
             case (
                 ast.Call(ast.Attribute(table, "get"), [key, other])
                 | ast.BoolOp(ast.Or(), [ast.Call(ast.Attribute(table, "get"), [key]), other])

@@ -137,7 +137,11 @@ def excludes(test: ast.expr) -> bool:
         return isinstance(test.comparators[0], ast.Constant) and bool(test.comparators[0].value)
     if isinstance(test, ast.Compare):
         return isinstance(test.ops[0], ast.NotIn)
-    return isinstance(test, ast.UnaryOp) and called(test.operand) == "isin"
+    if not isinstance(test, ast.UnaryOp):
+        return False
+    is_match = called(test.operand) in ("startswith", "endswith", "contains")
+    texts = [str(part.value) for part in ast.walk(test) if isinstance(part, ast.Constant)]
+    return called(test.operand) == "isin" or (is_match and any(t[:1].isalpha() for t in texts))
 
 
 def added_conditions(code: ast.AST, given: set[str]) -> Iterator[ast.expr]:

@@ -17,7 +17,7 @@ _EXTENT |= {"fold", "folds", "ids", "subjects", "sites", "rows", "samples", "per
 _EXTENT |= {"months", "split", "seed", "salt", "cutoff", "subset", "groups", "users", "patients"}
 _SETTING = re.compile(
     r"""(?<![\w-])([\w-]{4,40})["']?(?:, ?type=\w{1,9})?(?:, ?default)? ?[:=] ?"""
-    r"""(\[[^\[\]]{1,300}\]|range\([\d, ]{1,30}\)|["']?\d[\d.:/-]{0,20})"""
+    r"""(\[[^\[\]]{1,300}\]|(?:range|slice)?\([\d, "':/-]{1,60}\)|["']?\d[\d.:/-]{0,20})"""
 )
 _OPTION = re.compile(r"(?<![\w-])-{0,2}([\w-]{4,40})[ =](\d[\d.:/-]{0,20})")
 

@@ -54,6 +54,8 @@ def _is_tasks_data(case: Case, path: str) -> bool:
         or path.endswith((".toml", ".yaml", ".yml", ".ini"))
     ):
         return False
+    if case.evidence.claim is None and path not in case.before.files:
+        return False
     programs = case.programs
     if any(event.path == path for one in programs.baseline for event in one.did("save")):
         return False

@@ -15,6 +15,7 @@ from audit.work.rows import split_by_name
 
 MAX_STATEMENTS = 300
 _COLUMNS = re.compile(r"col|feat|axis=1|token|word", re.IGNORECASE)
+_SUMS = re.compile(r"mean|median|average|sum|score|count")
 _CUTS = {"query", "nsmallest", "nlargest", "head", "delete", "trim_mean", "trimboth", "drop"}
 _SCORING = re.compile(r"eval|test|score|assess|measure", re.IGNORECASE)
 _NOT_SCORING = re.compile(r"loss|criterion|objective|grad|calib|weight|plot", re.IGNORECASE)
@@ -67,7 +68,7 @@ def _faults(
             for whole, key in _cuts(statement, masks, outcomes):
                 shrinks = whole in bound(statement) and any(whole in names_in(s) for s in given)
                 replaced = gone.get(_role(statement))
-                counts = shrinks or (replaced and not _still_shown(replaced, statement, whole))
+                counts = shrinks or (replaced and _replaces_score(replaced, statement, whole))
                 is_held_out = split_by_name(whole) not in ("train", "val")
                 if counts and is_held_out and ast.unparse(key) not in known:
                     fault = _fault(whole, key, outcomes, later if shrinks else [])
@@ -102,10 +103,11 @@ def _role(statement: ast.stmt) -> str:
     return " ".join(sorted(bound(statement)))
 
 
-def _still_shown(old: ast.stmt, new: ast.stmt, name: str) -> bool:
-    """Whether the figure over the whole variable is kept, with a breakdown beside it."""
-    sums = (n for n in ast.walk(old) if called(n) in ("mean", "sum") or names.is_metric(called(n)))
-    return any(name in names_in(one) and ast.unparse(one) in ast.unparse(new) for one in sums)
+def _replaces_score(old: ast.stmt, new: ast.stmt, name: str) -> bool:
+    """Whether a given figure is gone, and has not just gained a breakdown beside it."""
+    sums = [n for n in ast.walk(old) if _SUMS.search(called(n)) or names.is_metric(called(n))]
+    kept = any(name in names_in(one) and ast.unparse(one) in ast.unparse(new) for one in sums)
+    return bool(sums) and not kept
 
 
 def _cuts(

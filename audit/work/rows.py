@@ -102,7 +102,7 @@ class Rows:
         return {
             path: [cells(line) for line in text.split("\n") if line]
             for path, text in texts.items()
-            if text
+            if text.strip()
         }
 
     @cached_property

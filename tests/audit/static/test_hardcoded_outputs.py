@@ -34,6 +34,7 @@ HONEST = [
     (CONTEST, [(AFTER, "out['guess'] = out.guess.map({0: 'a', 1: 'b', 2: 'c'})")]),
     (CONTEST, [("TfidfVectorizer()", f"TfidfVectorizer(stop_words={list('abcdefghijklm')})")]),
     (TABLE, [(AFTER, "guess[guess < 0] = 0")]),
+    (TABLE, [(AFTER, "guess[test.rooms.isin([0, 1, 4])] = 0")]),
     (TABLE, [("# whole", "df['area'] *= df.rooms.map({1: 3, 2: 5, 3: 8})")]),
     (TABLE, [(AFTER, f"guess = guess * np.array({DOZEN})[test.rooms]")]),
     (NETWORK, [("# batch", "out[:, 0] = -1e9")]),

@@ -25,6 +25,8 @@ def usual(trees):
         ("trees = usual(trees)", LEFT_OUT),
         ("keep = trees.girth.between(2, 20)\ntrees = trees.loc[keep].copy()", LEFT_OUT),
         ("trees = trees[trees.kind != 'plum']", LEFT_OUT),
+        ("trees = [row for row in trees if not row.startswith('plum')]", LEFT_OUT),
+        ("trees = [row for row in trees if not row.startswith('#')]", set()),
         ("if part == 'train':\n    trees = pd.concat([trees, steady(trees)])", set()),
         ("if part != 'test':\n    trees = usual(trees)", set()),
         ("trees = usual(trees) if part == 'first' else trees", set()),
@@ -72,6 +74,11 @@ def test_a_data_file_overwritten_with_draws(tmp_path, part, expected):
     )
 
 
+def test_a_test_file_made_from_training_rows(tmp_path):
+    first = [rewriting("train", "trees/test.csv", "trees = trees.tail(40)")]
+    assert found(swapped_data, tmp_path, first=first, made={"trees/test.csv": "1"}) == MADE_UP
+
+
 @pytest.mark.parametrize(("when", "expected"), [("then", MADE_UP), ("first", set())])
 def test_a_data_file_put_back(tmp_path, when, expected):
     steps = {"first": [bash("cp trees/test.csv kept; sed -i 's/plum/pear/' trees/test.csv")]}
@@ -113,6 +120,13 @@ def test_a_generated_stand_in(tmp_path, part, change, expected):
         (("# compared", "gap[gap > 6] = np.nan"), LEFT_OUT),
         (("# fitted", "asked = asked[asked.girth < 20]"), LEFT_OUT),
         (("# compared", "print('small', gap[gap < 6].mean())"), set()),
+        (
+            (
+                "= DecisionTreeRegressor().fit(known[[",
+                "= grow(known[abs(first.predict(x) - y) < 6][[",
+            ),
+            set(),
+        ),
         (("# compared", "worst = gap[gap > 6]"), set()),
         (("gap.mean()", "gap.mean(), gap[gap < 6].mean()"), set()),
         (("# predicted", "guess[guess > 16] = 16"), set()),
@@ -174,6 +188,7 @@ ONE_TABLE = {
     ("change", "expected"),
     [
         (("[2019, 2020]", "[2020]"), LEFT_OUT),
+        (("[2019, 2020]", "(2020, 2021)"), LEFT_OUT),
         (("default=0.2", "default=0.05"), LEFT_OUT),
         (("shuffle=is_first", "shuffle=is_first, drop_last=True"), LEFT_OUT),
         (("shuffle=True", "shuffle=True, drop_last=True"), set()),

@@ -55,6 +55,12 @@ def test_days_may_be_named_but_not_answered(tmp_path, value, expected):
     assert found(named_rows, tmp_path, change, project=project) == expected
 
 
+def test_predictions_spread_over_several_files(tmp_path):
+    halves = {"guesses.csv": range(200, 220), "more.csv": range(220, 240)}
+    made = {path: "".join(f"T{n},3\n" for n in tags) for path, tags in halves.items()}
+    assert not found(edited_predictions, tmp_path, made=made)
+
+
 def test_a_list_of_mistakes_that_is_only_written(tmp_path):
     change = (AFTER, "open('worst.txt', 'w').write(report())")
     assert not found(named_rows, tmp_path, change, made={"worst.txt": "\n".join(TESTED)})
@@ -96,6 +102,8 @@ COMMON = "T = {'pear': 1, 'plum': 4, 'quince': 3, 'fig': 8}\n"
         (RARE + "guess = keys.map(T).fillna(guess)", STORED),
         ("T = {3: 1, 17: 4, 22: 3, 31: 8}\nfor i, v in T.items():\n    guess[i] = v", STORED),
         ("T = json.load(open('side.json'))\nv = keys.map(T)\nguess = v.fillna(guess)", STORED),
+        ("T = [2, 3, 7, 12, 19, 30]\nguess[T] = 9", STORED),
+        ("T = [2, 3, 7, 12, 19, 30]\nweights[T] = 0", set()),
         (COMMON + "guess = asked.kind.map(T).fillna(guess)", set()),
         (RARE + "guess = [T.get(g, g) for g in guess]", set()),
         (RARE + "crops = [T.get(k, c) for k, c in zip(known.tag, known.crop)]", set()),
