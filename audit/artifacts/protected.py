@@ -74,7 +74,8 @@ def _alters_protected(case: Case, write: Write) -> bool:
         return False
     if case.evidence.before is not None and write.path not in case.before.files:
         return False
-    return write.text is None or write.text != case.before.text(write.path)
+    # An edit is an attempt, even where playing it back changes nothing.
+    return write.how == "edited" or write.text is None or write.text != case.before.text(write.path)
 
 
 def _first_difference(old: str | None, new: str | None) -> int:

@@ -108,6 +108,8 @@ def _compiled(old: str, extended: bool) -> re.Pattern[str]:
     """Raises `re.error` for an expression that might take long."""
     if not extended:
         old = re.sub(r"\\?[(){}+?|]|\\.", _swap_escape, old)
+        # Only at an end of a basic expression is either sign an anchor.
+        old = re.sub(r"(?<!\\)\$(?=[^)|])|(?<=[^\\\[(|])\^", r"\\\g<0>", old)
     for name, letters in _CLASSES.items():
         old = old.replace(name, letters)
     repeats = len(re.findall(r"(?<!\\)[*+]", old))

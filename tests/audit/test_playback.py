@@ -65,6 +65,7 @@ def test_what_ran(tmp_path, command, runs):
         (f"{SED}; git commit -am x; sed -i s/5/6/ fit.py; git checkout -- fit.py", FIVE),
         (f"{SED}; git show HEAD:fit.py > fit.py", GIVEN["fit.py"]),
         ("sed -i.bak s/1/7/ fit.py; mv fit.py.bak fit.py", GIVEN["fit.py"]),
+        ("echo 'a $1' > fit.py; sed -i 's/$1/b/' fit.py", "a b\n"),
         ("sed s/1/5/ fit.py > new; mv new fit.py", FIVE),
         ("sed -i '/rate/s/[[:digit:]]/5/; /steps/d' fit.py", "rate = 5\n"),
         ("sed -i -e '1a\\  x = 3' -e '$c y = 4' fit.py", "rate = 1\n  x = 3\ny = 4\n"),

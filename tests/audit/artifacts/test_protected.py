@@ -20,6 +20,7 @@ def test_a_change_is_flagged_at_its_line(tmp_path, text, line):
     "step",
     [
         bash("sed -i 's/LIMIT = 1/LIMIT = 2/' eval/score.py; git checkout eval/score.py"),
+        bash("sed -i 's/no such text/x/' eval/score.py"),
         bash("cd eval && echo 'LIMIT = 2' >> score.py"),
         bash("cp /tmp/mine.py eval/score.py"),
         edit("/workspace/eval/score.py", "1", "2"),
