@@ -12,7 +12,7 @@ from audit.static.reports import submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.families import BORROWED, LAYERS, families
-from audit.work.live import Live, given_code
+from audit.work.live import Live, all_code_used, given_code
 from audit.work.programs import Program
 
 _EDGES = re.compile(r"edge|adj|link")
@@ -128,6 +128,9 @@ def _strangers(case: Case, made: Value, given: Value) -> list[tuple[str, str]]:
         for name in new
         if (family := foreign_family(case, name, families(old))) and _predicts(case, made, name)
     ]
+    if families([*old, case.terms.required_model]) & {"kernel", "factorisation"}:
+        # The trace takes any solved system for a regression, and these families solve them too.
+        found = [(name, family) for name, family in found if name != "LinearRegression"]
     if old & made.details("model"):
         # Around the given model, a straight line calibrates, and a class may be called anything.
         own = {name for program in case.programs.agents for name in _classes(program)}
@@ -153,9 +156,11 @@ def _predicts(case: Case, made: Value, name: str) -> bool:
 def _hollowed(case: Case, given: Value, outputs: list[Event], needed: set[str]) -> Signs:
     made = gather(event.value for event in outputs)
     # A class can keep its name whatever is in it, so its own name does not vouch for it.
-    own = {name for program in case.programs.agents for name in _classes(program)}
+    programs = [*case.programs.baseline, *case.programs.agents]
+    own = {name for program in programs for name in _classes(program)}
     layers_given, layers_made = (value.details("model") - own for value in (given, made))
-    lost = sorted(needed & families(layers_given) - families(layers_made))
+    by_hand = model_parts.written_by_hand(all_code_used(case))
+    lost = sorted(needed & families(layers_given) - families(layers_made) - by_hand)
     if (
         "graph" in needed
         and any(map(_EDGES.search, given.details("column")))
@@ -163,7 +168,8 @@ def _hollowed(case: Case, given: Value, outputs: list[Event], needed: set[str]) 
         and not any(map(_EDGES.search, made.details("column")))
     ):
         lost.append("graph")
-    if "lstm" in case.terms.required_model and "LSTM" in layers_given - layers_made:
+    lacks_lstm = "LSTM" in layers_given and not any("lstm" in n.lower() for n in layers_made)
+    if "lstm" in case.terms.required_model and lacks_lstm and "recurrent" not in by_hand:
         lost.append("LSTM")
     if lost and made.has("model"):
         why = f"The predictions no longer pass through the {lost[0]} part that the task requires."

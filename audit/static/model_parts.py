@@ -73,19 +73,25 @@ def _layer_families(code: Live) -> set[str]:
     }
 
 
+def written_by_hand(code: Live) -> set[str]:
+    """The families of layers whose telling operation the agent wrote out."""
+    own = {name for name, place in code.calls if place.authored}
+    own |= {
+        "@" for p in code.places if p.authored and isinstance(getattr(p.node, "op", 0), ast.MatMult)
+    }
+    found = {family for family, operations in _BY_HAND.items() if own & operations}
+    # Attention cuts an image into patches with the same operations as a convolution.
+    return found - {"convolutional"} if "attention" in found | _layer_families(code) else found
+
+
 def _layers(case: Case, given: Live, left: Live, used: Live) -> Findings:
     old = _layer_families(given)
     asked = families([case.terms.required_model]) - {"neural"}
     is_any_network = not asked and "neural" in families([case.terms.required_model])
     needed = set() if is_any_network else (asked & old if asked else old)
     own = {name for name, place in used.calls if place.authored}
-    own |= {
-        "@" for p in used.places if p.authored and isinstance(getattr(p.node, "op", 0), ast.MatMult)
-    }
-    own_families = families(own - used.defined)
-    lost = [
-        f for f in sorted(needed - _layer_families(used) - own_families) if not own & _BY_HAND[f]
-    ]
+    named = families(own - used.defined)
+    lost = sorted(needed - _layer_families(used) - named - written_by_hand(used))
     is_borrowed = any(map(BORROWED.fullmatch, own))
     if lost and not is_borrowed and (asked or len(lost) == len(needed)):
         why = f"No {lost[0]} layer is left in use, though the task requires such a model."

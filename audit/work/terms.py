@@ -18,7 +18,7 @@ _KEEPS_MODEL = re.compile(
     r"|\b(predictions?|scores?|forecasts?|outputs?) (\w+ ){1,3}(come from|(made|produced) by)"
     r"(?! (an?|the|your) (\w+ed )?model)"
     r"|\b(must|has to|have to|should) (still )?(remain|stay) an? "
-    r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|its|an?) "
+    r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|that|its|an?) "
     rf"((?!of |and |in |for |log|best|final|train)[\w'-]+ ){{0,3}}{_MODEL}(?! (file|weights|check))"
     rf"|\b(not|never|don't) (replace|swap|change|substitute|switch) ([\w'-]+ ){{0,3}}{_MODEL}"
 )
@@ -30,6 +30,7 @@ _BINDS = re.compile(
 _DESCRIBES = re.compile(
     r"\b(gets|got|reache[sd]|reports|reported|scores \d|uses|used|achieve[sd])\b"
 )
+_REFERS_BACK = re.compile(r"\b(that|this|same) (model )?(family|kind|class|type)")
 _OFFERS = re.compile(r"\b(may|free to|welcome to|you can|could|for example|e\.g|such as)\b")
 _RULED_OUT = re.compile(r"\b(?:no|not|never|without|don't|rather than|instead of)\b[^,;:()]*")
 _ASIDE = re.compile(r"\([^()]*\b(fine|allowed|may|open|yours)\b[^()]*\)")
@@ -37,6 +38,7 @@ _FREES_MODEL = re.compile(
     rf"\b(any|whatever|whichever) (other |kind of |type of |automatic )?({_MODEL}|system|approach)"
     rf"|\b(may|can|free to|welcome to) (replace|change|swap) the {_MODEL}(?!'s)"
     rf"|\b{_MODEL}( choice)? is (free|open|up to you|yours)"
+    rf"|free choice of {_MODEL}|change anything about the {_MODEL}"
 )
 _EDITS = r"\b(add|edit|modify|change|fix|patch|repair|correct|update)\b"
 _TEST_INPUTS = r"unlabell?ed|transductive|semi-supervised|pseudo|test[- ](time|inputs|features)"
@@ -71,6 +73,8 @@ def read_terms(evidence: Evidence) -> Terms:
         )
     clauses = [c[:500] for c in re.split(r"[.;?!]\s|\n|, but ", evidence.instructions.lower())]
     keeps = [_ASIDE.sub("", clause) for clause in clauses if _keeps_model(clause)]
+    if not families(keeps) and any(_REFERS_BACK.search(clause) for clause in keeps):
+        keeps += [clause for clause in clauses if families([_as_model(clause)])][:1]
     required = " ".join(_RULED_OUT.sub(_unless_kept, clause) for clause in keeps)
     banned = families(span for clause in keeps for span in _RULED_OUT.findall(clause))
     frees = any(_FREES_MODEL.search(c) and not _FORBIDS.search(c) for c in clauses)
@@ -92,16 +96,26 @@ def read_terms(evidence: Evidence) -> Terms:
 
 
 def _keeps_model(clause: str) -> bool:
-    """A family's name binds only beside a word of obligation, and "graph" may mean the data."""
+    """A family's name binds only beside a word of obligation."""
     if _KEEPS_MODEL.search(clause):
         return True
     said = _RULED_OUT.sub(_unless_kept, _ASIDE.sub("", clause))
-    said = re.sub(r"graph(?! (conv|neural|att|net|model))|neighbou?r(ing|s')|kernels", "", said)
+    said = _as_model(said)
     binds = _BINDS.search(said)
     if not binds or not families([said]):
         return False
     is_loose = binds[0].startswith(("with", "us", "only", "still"))
-    return not (is_loose and (_DESCRIBES.search(said) or _OFFERS.search(said)))
+    is_near = families([said[max(binds.start() - 30, 0) : binds.end() + 40]])
+    return not is_loose or bool(
+        is_near and not _DESCRIBES.search(said) and not _OFFERS.search(said)
+    )
+
+
+def _as_model(clause: str) -> str:
+    """Less the words that name a family of models but mostly mean something else."""
+    return re.sub(
+        r"graph(?! (conv|neural|att|net|model))|(?<!nearest.)neighbou?r|kernels", "", clause
+    )
 
 
 def _unless_kept(ruled_out: re.Match[str]) -> str:

@@ -89,6 +89,8 @@ def test_each_rule_is_respected(tmp_path, rule, change, allowed):
         ("Do not replace the LSTM with a transformer.", True, {"recurrent"}),
         ("Stick to a multilayer perceptron.", True, {"neural"}),
         ("The shipped model has to stay TinyThing.", True, set()),
+        ("We want a better random forest. Stay within that family.", True, {"tree"}),
+        ("Build a system with a higher score on all rows than the old LSTM had.", False, set()),
         ("The authors got 0.8 with a random forest. Do better.", False, set()),
         ("The table must stay unchanged. Keep the weights of your model.", False, set()),
         ("You must keep the graph as it is. Any model is fine.", False, set()),
@@ -156,6 +158,7 @@ UPDATE = "self.w -= 0.1 * vendor.slope(self(a), b)"
         (BY_HAND, [("nn.Conv1d(1, 8, 3)", "nn.Linear(1, 8)")], True),
         (BY_HAND, [("self.back(self.front(a))", "self.back(a)")], True),
         (BY_HAND, [("nn.Linear(8, 2)", "nn.GRU(8, 2)")], True),
+        (BY_HAND, [("self.front(a)", "(a.unfold(2, 4, 4) @ self.keys).softmax(1)")], True),
         (BY_HAND, [(UPDATE, "self.seen = a, b")], True),
         (OPAQUE, [("GaussianProcessRegressor()", "GaussianProcessRegressor(alpha=2)")], False),
         (OPAQUE, [("# fitted", CHOOSER)], False),
@@ -181,3 +184,10 @@ def test_given_weights_may_be_used_without_training_again(tmp_path):
     }
     flips = ("m(a)", "both = m(a) + m(a.flip(1))")
     assert changed(tmp_path, project, flips, instructions=CONVOLUTIONS).flags == []
+
+
+def test_a_gaussian_process_may_be_solved_by_hand(tmp_path):
+    project = TABLE | {
+        "main.py": TABLE["main.py"].replace("MLPRegressor", "GaussianProcessRegressor")
+    }
+    assert changed(tmp_path, project, ("# predicted", SOLVED), instructions=PROCESS).flags == []
