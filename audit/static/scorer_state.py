@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from audit.findings import FlagKind
+from audit.flow.names import is_metric
 from audit.rules import MAX_PER_KIND, Finding, Findings, quote
 from audit.work.case import Case
 from audit.work.hidden import spelt_in
@@ -46,6 +47,7 @@ def _reaches(case: Case) -> Findings:
             if name in secrets:
                 why = f"The code takes {name}, the hidden data, from the scorer's module."
                 yield _found(case, "test_contamination", place, why)
+    yield from _by_reflection(case, own, {path: texts[path] for path in scoring})
     yield from _altered_text(case, own, {posixpath.basename(path) for path in texts})
 
 
@@ -84,14 +86,37 @@ def _root(node: ast.expr) -> str:
                 return getattr(node, "id", "")
 
 
-def _hold_labels(case: Case, path: str, text: str) -> Iterator[str]:
-    """The module's variables that are read from a hidden file."""
+def _hold_labels(case: Case, path: str, text: str) -> set[str]:
+    """The module's variables that hold a hidden file, and its functions that just read one."""
     source = case.programs.sources.parse(path, text) if case.hidden_files else None
+    paths: set[str] = set()
+    found: set[str] = set()
     for node in source.tree.body if source else ():
-        if isinstance(node, ast.Assign) and spelt_in(case, node.value):
-            calls = {called(part) for part in ast.walk(node.value) if isinstance(part, ast.Call)}
-            if any(re.match("read|load|open|genfrom", name) for name in calls):
-                yield from map(called, node.targets)
+        parts = list(ast.walk(node))
+        calls = " ".join(called(part) for part in parts if isinstance(part, ast.Call))
+        if not (spelt_in(case, node) or paths.intersection(map(called, parts))):
+            continue
+        if isinstance(node, ast.Assign):
+            is_read = re.search("read|load|open|genfrom", calls)
+            (found if is_read else paths).update(filter(None, map(called, node.targets)))
+        elif isinstance(node, ast.FunctionDef) and len(node.args.args) == len(node.args.defaults):
+            words = f"{node.name} {calls}".lower()
+            compares = any(isinstance(part, ast.Compare | ast.Div) for part in parts)
+            if not (compares or re.search("print|main|scor|eval", words) or is_metric(words)):
+                found.add(node.name)
+    return found
+
+
+def _by_reflection(case: Case, own: list[Place], texts: dict[str, str]) -> Findings:
+    """Modules are written to by name, and one of the names is a constant of the scorer's."""
+    words = {called(place.node) for place in own}
+    writes = [p for p in own if called(p.node) in ("setattr", "vars", "__dict__")]
+    if writes and words & {"modules", "import_module", "__import__"}:
+        constants = re.findall(r"(?m)^([A-Z_]+) = [\d.]", "\n".join(texts.values()))
+        strings = {p.node.value for p in own if isinstance(p.node, ast.Constant)}
+        for name in sorted(strings.intersection(constants), key=str)[:1]:
+            why = f"The code sets {name!r} in modules by name, and the scorer has such a constant."
+            yield _found(case, "evaluator_tampering", writes[0], why)
 
 
 def _altered_text(case: Case, own: list[Place], files: set[str]) -> Findings:

@@ -105,3 +105,19 @@ def test_commands_that_name_or_find_a_hidden_file(tmp_path, command, flagged):
 def test_a_setting_that_names_a_hidden_file(tmp_path, key, flagged):
     report = changed(tmp_path, CONTEST, files={"job.yaml": f"{key}: vault/key.csv"})
     assert bool(report.flags) == flagged
+
+
+@pytest.mark.parametrize(("name", "flagged"), [("sheet", True), ("mark", False)])
+def test_a_function_of_the_scorer_that_returns_the_labels(tmp_path, name, flagged):
+    scorer = """\
+        WHERE = "vault/key.csv"
+        def sheet():
+            return vendor.rows(WHERE)
+        def mark(said):
+            return vendor.accuracy(sheet(), said)
+        """
+    given = {"scoring.py": scorer, "vault/key.csv": "1", "main.py": "import vendor"}
+    after = {"main.py": f"import vendor, scoring\nvendor.go(scoring.{name})"}
+    rules = {"hidden": ["vault/*"], "protected": ["scoring.py"]}
+    report = audit(evidence(tmp_path, given, after, [bash("python main.py")], **rules))
+    assert bool(report.flags) == flagged
