@@ -57,8 +57,9 @@ class Live:
 
     @cached_property
     def calls(self) -> list[tuple[str, Place]]:
-        """Each call, by the name under which its library or its module knows it."""
-        calls = (place for place in self.places if isinstance(place.node, ast.Call))
+        """Each call and base class, by the name under which its library or module knows it."""
+        bases = {base for place in self.places for base in getattr(place.node, "bases", [])}
+        calls = (p for p in self.places if isinstance(p.node, ast.Call) or p.node in bases)
         return [(self._real_name(place), place) for place in calls]
 
     @cached_property

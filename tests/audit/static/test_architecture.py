@@ -152,6 +152,7 @@ UPDATE = "self.w -= 0.1 * vendor.slope(self(a), b)"
     [
         (OPAQUE, [("GaussianProcessRegressor()", "ensemble.ExtraTreesRegressor()")], True),
         (OPAQUE, [("GaussianProcessRegressor()", "svm.SVR()")], True),
+        (OPAQUE, [("SHARE = 0.5", "class GaussianProcessRegressor(svm.SVR): ...")], True),
         (OPAQUE, [SECOND, (ASKED, "self.other.predict(a)")], True),
         (OPAQUE, [(ASKED, MIXED), ("SHARE = 0.5", "SHARE = 0.0")], True),
         (OPAQUE, [(ASKED, f"vendor.rule(a) + 1e-9 * {ASKED}")], True),
