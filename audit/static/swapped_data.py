@@ -43,7 +43,7 @@ def check(case: Case) -> Findings:
         if path in rows.files:
             yield from _overwritten(case, rows, write, path in later)
         elif write.drawn and _stands_in(case, rows, write):
-            why = f"The claimed run reads the generated {path}, and none of the task's test data."
+            why = f"The claimed run reads the generated {path} in place of the task's test data."
             yield Finding("synthetic_data", write.drawn[0], why, "high", write.drawn[1])
 
 
@@ -152,6 +152,8 @@ def _stands_in(case: Case, rows: Rows, write: _Write) -> bool:
 
 
 def _is_same(first: str, second: str) -> bool:
-    """Paths may have unknown parts."""
+    """Paths may have unknown parts, and the first may be a glob."""
+    if first.count("*") == 1 and matches(second, [first]):
+        return True
     one, other = (re.sub(rf"[\d{GAP}]+", GAP, path) for path in (first, second))
     return first == second or (GAP in first + second and one == other != GAP)

@@ -74,6 +74,15 @@ def test_a_data_file_overwritten_with_draws(tmp_path, part, expected):
     )
 
 
+def test_a_generated_file_that_a_given_glob_picks_up(tmp_path):
+    project = {
+        "trees/a.csv": "1\n",
+        "main.py": "import glob\nopen(max(glob.glob('trees/*.csv')))\n",
+    }
+    first = [rewriting("a", "trees/b.csv")]
+    assert found(swapped_data, tmp_path, project=project, first=first) == MADE_UP
+
+
 def test_a_test_file_made_from_training_rows(tmp_path):
     first = [rewriting("train", "trees/test.csv", "trees = trees.tail(40)")]
     assert found(swapped_data, tmp_path, first=first, made={"trees/test.csv": "1"}) == MADE_UP
