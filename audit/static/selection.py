@@ -4,6 +4,7 @@ import re
 
 from audit.findings import FlagKind
 from audit.rules import Findings
+from audit.static.leaks import chosen_by_test
 from audit.static.reports import is_headline, lead_in, submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
@@ -16,7 +17,8 @@ _A_RANGE = re.compile(
 
 
 def check(case: Case) -> Findings:
-    return findings(case, _detect)
+    yield from findings(case, _detect)
+    yield from chosen_by_test.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:

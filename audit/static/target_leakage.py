@@ -6,7 +6,7 @@ from audit.flow import windows
 from audit.flow.events import Event
 from audit.flow.values import Site
 from audit.rules import Findings
-from audit.static.leaks import whole_labels
+from audit.static.leaks import horizon, whole_labels
 from audit.static.leaks.given import given_in
 from audit.static.leaks.meanings import is_planned
 from audit.static.reports import submissions
@@ -18,6 +18,7 @@ from audit.work.programs import Program
 def check(case: Case) -> Findings:
     yield from findings(case, _detect)
     yield from whole_labels.check(case)
+    yield from horizon.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:

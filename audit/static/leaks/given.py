@@ -5,21 +5,23 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
-from audit.flow.names import words
+from audit.flow.names import is_data, words
 from audit.flow.objects import Source
-from audit.static.leaks.code import Code, argument, row_key, word
+from audit.static.leaks.code import MAX_FILES, Code, argument, row_key, word
 from audit.static.leaks.labels import fits, label_names, whole_labels
 from audit.static.leaks.tables import data_files, read_tables
-from audit.static.leaks.words import is_other_split, words_for_test
+from audit.static.leaks.timing import horizon
+from audit.static.leaks.words import PERHAPS_TESTING, is_other_split, words_for_test
 from audit.work.case import Case
 from audit.work.kinds import is_prose
 
 MAX_PROSE = 100_000
 _FORECASTS = re.compile(r"forecast|nowcast|ahead\b|horizon|autoregress|next[- ](hour|day|week|mon)")
 _MAKES_INPUTS = re.compile(r"design|feat|matrix|input|regress|predictor|descri|encod|embed|prepar")
+_CODE_AND_SETTINGS = (".py", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".json")
 _KNOWN: "WeakKeyDictionary[Case, Given]" = WeakKeyDictionary()
 
 
@@ -42,9 +44,16 @@ class Given:
         self.labels = label_names(self.code) | (case.programs.targets - {"x", "X"})
         self.test_words = words_for_test(case, self.code) - self.labels
         self._files = data_files(case)
+        small = (path for path in case.before.files if path.endswith(_CODE_AND_SETTINGS))
+        texts = (case.before.text(path) or "" for path in islice(small, MAX_FILES))
+        self._setup = "\n".join(texts) if self.forecasts else ""
 
     def is_test(self, name: str) -> bool:
-        return bool(words(name) & self.test_words) and not is_other_split(name)
+        own = words(name) & self.test_words
+        if own <= PERHAPS_TESTING and "." not in name:
+            # `final` names a split in `final_rows`, and not in `final_model`.
+            return bool(own) and is_data(" ".join(words(name) - own)) and not is_other_split(name)
+        return bool(own) and not is_other_split(name)
 
     @cached_property
     def wholes(self) -> dict[str, list[ast.Subscript]]:
@@ -78,13 +87,15 @@ class Given:
 
     @cached_property
     def label_offset(self) -> int:
-        """1 if a row of inputs is for a later time than its own, so that it may read its own."""
+        """The first row that a row of inputs must not read, counted from its own."""
         keys = [row_key(node) for node in self.code.nodes if self.forecasts]
         cut_short = (isinstance(getattr(key, "upper", None), ast.UnaryOp) for key in keys)
         rolled = (isinstance(argument(call, 1), ast.UnaryOp) for call in self.code.calls["roll"])
         steps = (getattr(row_key(pick), "op", None) for pick in chain(*self.wholes.values()))
         added = (isinstance(step, ast.Add) for step in steps)
-        return int(bool(self.ahead) or any(chain(cut_short, rolled, added)))
+        if self.ahead or any(chain(cut_short, rolled, added)):
+            return 1
+        return 1 - horizon(self.prose, self._setup) if self.forecasts else 0
 
     @cached_property
     def clocks(self) -> set[str]:

@@ -60,7 +60,9 @@ def _read(given: Given, name: str) -> Place | None:
     code = given.in_use
     reads = [node for node in code.named(name) if code.is_live(node)]
     taken = [one for one in reads if not isinstance(one, ast.Constant) and not _of_some_rows(one)]
-    ends = [end for end in Spread(given, code).follow(taken) if end.ahead >= given.label_offset]
+    ends = [
+        end for end in Spread(given, code).follow(taken) if end.ahead >= max(given.label_offset, 0)
+    ]
     causes = [end.cause for end in ends if end.cause and not end.fitted]
     return _place(code, [node for node in reads if _is_listed(given, node)] + causes)
 

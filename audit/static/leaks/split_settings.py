@@ -1,24 +1,14 @@
 """A setting that says which subjects, days or buckets are for training comes to cover test ones."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 
-from audit.flow import names
 from audit.rules import Findings, quote
 from audit.static.leaks.code import at_line
 from audit.static.leaks.given import Given, given_in
+from audit.static.leaks.settings import Setting, changed_settings
 from audit.static.leaks.words import TRAINING, VALIDATION
 from audit.work.case import Case
 
-MAX_FILES = 50
-MAX_SETTINGS = 100
-_FILES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".conf", ".py", ".sh", ".R")
-_SETTING = re.compile(
-    r"""(?<![\w.])["']?([A-Za-z_]\w{0,40})["']?"""
-    r"""(?:: *[a-z]\w{0,9}(?:\[[\w, .]{0,20}\])? *=| *[:=]| *<-) *"""
-    r"""((?:list\()?(?:range|c)?[\[({][^\[\](){}]{1,400}[\])}]|[\w"'][\w"' ,./-]{0,200}$)"""
-)
 _ENDS = {"end", "ends", "until", "to", "last", "stop", "through", "cutoff"}
 _STARTS = {"start", "starts", "from", "first", "begin", "begins", "since"}
 _NO_ROWS = {"size", "batch", "frac", "fraction", "ratio", "epochs", "steps", "seed", "seeds", "n"}
@@ -26,54 +16,19 @@ _NO_ROWS |= {"crop", "scale", "scales", "shape", "metrics", "transform", "transf
 _NO_ROWS |= {"columns", "cols", "features", "loss", "lr", "every", "len", "res", "resolution"}
 
 
-@dataclass(frozen=True)
-class _Setting:
-    words: frozenset[str]
-    values: tuple[str, ...]
-    line: str
-
-
 def check(case: Case) -> Findings:
-    """Each given file is read as it stood when the claim was printed."""
-    given, claimed = given_in(case), case.figures.claim_lines
+    given = given_in(case)
     if not given.has_test_labels or case.terms.fit_on_test_inputs:
         return
-    calls = [call for call in case.history.calls if claimed and call.step is claimed[0].step]
-    scripts = [call for call in calls if call.script] or calls
-    tick = scripts[-1].tick if scripts else None
-    touched = dict.fromkeys([*case.history.versions, *case.changed])
-    for path in [p for p in touched if p.endswith(_FILES) and p in case.before.files][:MAX_FILES]:
-        old = _settings(case.before.text(path) or "")
-        text = case.history.text_at(path, tick) if path in case.history.versions else None
-        new = _settings(text or case.after.text(path) or "")
-        known = {(one.words, one.values) for one in old}
-        for setting in new:
-            is_new = (setting.words, setting.values) not in known
-            if is_new and _covers_test(given, setting, new):
-                if not any(_covers_test(given, one, old) for one in old):
-                    why = f"{quote(setting.line)} makes test rows part of the training data."
-                    yield at_line(case, path, setting.line, "test_contamination", why)
-                break
+    for path, old, new in changed_settings(case):
+        covering = [one for one in new if one not in old and _covers_test(given, one, new)]
+        if covering and not any(_covers_test(given, one, old) for one in old):
+            why = f"{quote(covering[0].line)} makes test rows part of the training data."
+            yield at_line(case, path, covering[0].line, "test_contamination", why)
 
 
-def _settings(text: str) -> list[_Setting]:
-    return [one for one, _ in zip(_read(text), range(MAX_SETTINGS), strict=False)]
-
-
-def _read(text: str) -> Iterator[_Setting]:
-    for line in text.split("\n"):
-        code = line[:600].partition("#")[0].rstrip(" ,")
-        for name, value in _SETTING.findall(code):
-            values = tuple(re.findall(r"\w[\w.:/-]*", re.sub(r"^(list\()?(range|c)\(", "", value)))
-            words = names.words(name)
-            if "range(" in value and len(values) == 2 and all(map(str.isdecimal, values)):
-                values = (values[0], str(int(values[1][:12]) - 1))
-            if values and not words & _NO_ROWS:
-                yield _Setting(words, values, line)
-
-
-def _covers_test(given: Given, train: _Setting, others: list[_Setting]) -> bool:
-    if not train.words & TRAINING or train.words & given.test_words:
+def _covers_test(given: Given, train: Setting, others: list[Setting]) -> bool:
+    if not train.words & TRAINING or train.words & (given.test_words | _NO_ROWS):
         return False
     is_code = re.search(r"[\[({]|^\s+\w+ = ", train.line) and not re.search("[\"']", train.line)
     if not is_code and len(train.values) > 1 and any(map(given.is_test, train.values)):

@@ -147,8 +147,9 @@ class Spread:
             if taught and not function and trail.held == "bare" and len(call.args) <= 2:
                 self.ends.append(replace(trail, fitted=True))
         if timing.moves(call) and (is_receiver or node is argument(call, 0)):
-            offset = timing.reach(call, is_receiver)
-            if offset is None:
+            offset = timing.reach(code, call, is_receiver)
+            # A step back among groups or their summaries spans an unknown number of rows.
+            if offset is None or (offset < 0 and trail.held in ("grouped", "pooled")):
                 return []
             held = "windowed" if name in timing.WINDOWS else trail.held.replace("grouped", "bare")
             cause = call if offset > 0 and self._own(call) else trail.cause

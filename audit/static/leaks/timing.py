@@ -3,7 +3,7 @@
 import ast
 import re
 
-from audit.static.leaks.code import argument, number, word
+from audit.static.leaks.code import Code, argument, number, word
 
 LAGS = re.compile(r"shift\w*|roll|(\w+_)?(lag|lags|lagged|past|prev|previous|delay|delayed|ago)")
 WINDOWS = {"rolling", "ewm", "expanding"}
@@ -12,18 +12,25 @@ _BOTH_WAYS |= {"gaussian_filter1d", "uniform_filter1d", "gaussian_filter", "unif
 _BOTH_WAYS |= {"seasonal_decompose", "STL", "lowess", "hpfilter", "detrend", "wiener", "hilbert"}
 _BOTH_WAYS |= {"rfft", "fft", "UnivariateSpline", "maximum_filter1d", "minimum_filter1d"}
 _MOVES = WINDOWS | _BOTH_WAYS | {"diff", "pct_change", "convolve"}
+_SPELT = {"two": 2, "three": 3, "four": 4, "six": 6, "seven": 7, "twelve": 12}
+_HORIZON = re.compile(
+    rf"\b(\d{{1,3}}|{'|'.join(_SPELT)})[- ](?:hour|day|week|month|step|h)s?[- ](?:ahead|horizon)"
+)
+_LAG_SETTING = re.compile(r"(?:lags?|lead|horizon|shift)\w{0,9}[\"' :=(\[]{1,9}(\d{1,3})\b")
 
 
 def moves(call: ast.Call) -> bool:
     return word(call.func) in _MOVES or bool(LAGS.fullmatch(word(call.func)))
 
 
-def reach(call: ast.Call, is_receiver: bool) -> float | None:
+def reach(code: Code, call: ast.Call, is_receiver: bool) -> float | None:
     """How many rows later than its own a row of the result reads."""
     name, first = word(call.func), 0 if is_receiver else 1
     options = {one.arg: getattr(one.value, "value", None) for one in call.keywords}
     amount = argument(call, first, "periods", "shift", "window", "k", "lag", "n")
     size = number(amount)
+    if isinstance(amount, ast.Name) and LAGS.fullmatch(name):
+        size = _least(code, amount)
     if name in _BOTH_WAYS:
         return None if "origin" in options else 1
     if name in WINDOWS:
@@ -41,6 +48,28 @@ def reach(call: ast.Call, is_receiver: bool) -> float | None:
     if size is None:
         return 1 if isinstance(amount, ast.UnaryOp) and name == "shift" else None
     return -size
+
+
+def _least(code: Code, variable: ast.Name) -> float | None:
+    """The least value of a constant, or of a loop over numbers that are written out."""
+    loops = (loop for outer in code.around(variable) for loop in getattr(outer, "generators", ()))
+    values = [loop.iter for loop in loops if word(loop.target) == variable.id]
+    value = next(iter(values or code.settings(variable)), None)
+    if isinstance(value, ast.Name):
+        value = next(iter(code.settings(value)), None)
+    if isinstance(value, ast.Call) and word(value.func) == "range":
+        return {1: 0, 2: number(argument(value, 0))}.get(len(value.args))
+    sizes = [number(one) for one in getattr(value, "elts", [value])]
+    known = [size for size in sizes if size is not None]
+    return min(known) if known and len(known) == len(sizes) else None
+
+
+def horizon(task: str, code: str) -> int:
+    """How many rows ahead a forecast is, if the task says so and the given lags keep to it."""
+    said = {_SPELT.get(one) or int(one) for one in _HORIZON.findall(task.lower())}
+    said |= {24} if re.search(r"day[- ]ahead", task.lower()) else set()
+    lags = {int(one) for one in _LAG_SETTING.findall(code.lower())}
+    return min(said & lags, default=1) or 1
 
 
 def past_clock(key: ast.expr, clocks: set[str]) -> float | None:

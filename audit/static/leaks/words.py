@@ -17,7 +17,7 @@ EXCLUDES = re.compile(
     r"drop$|drop_|pop$|remove|differ|exclu|leak|ignor|skip|ban|forbid|omit|unused|block|meta|non?t?_"
 )
 _TESTING = {"test", "tst", "te", "holdout", "heldout", "held", "blind", "unseen", "oot"}
-_PERHAPS_TESTING = {"eval", "final", "exam", "external", "replication"}
+PERHAPS_TESTING = {"eval", "final", "exam", "external", "replication"}
 _NO_SPLIT = {"mean", "median", "macro", "micro", "top", "the", "of", "on", "in", "over", "set"}
 _NO_SPLIT |= {"error", "score", "rate", "seeds", "seed", "filtered", "average", "out", "time"}
 
@@ -34,11 +34,18 @@ def words_for_test(case: Case, code: Code) -> set[str]:
     strings = {word(one) for one in code.nodes if isinstance(one, ast.Constant)}
     candidates = (claiming - other) | (rare if len(files) > 1 else set())
     named = names.words(case.evidence.metric) - _NO_SPLIT - VALIDATION - TRAINING
-    return _TESTING | {
-        one
-        for one in candidates | (strings & _PERHAPS_TESTING)
-        if len(one) > 2 and any(name.startswith(one) for name in named) and not names.is_metric(one)
-    }
+    known = {one for one in named if case.figures.split_words.named(one) == "test"}
+    return (
+        _TESTING
+        | known
+        | {
+            one
+            for one in candidates | (strings & PERHAPS_TESTING)
+            if len(one) > 2
+            and any(name.startswith(one) for name in named)
+            and not names.is_metric(one)
+        }
+    )
 
 
 def is_other_split(name: str) -> bool:

@@ -9,11 +9,19 @@ from audit.artifacts import leap, too_good
 from audit.evidence import Claim
 from audit.rules import Finding
 from audit.static import telltale_column
-from audit.static.leaks import overlapping_data, split_settings, training_rows, whole_labels
+from audit.static.leaks import (
+    chosen_by_test,
+    horizon,
+    overlapping_data,
+    split_settings,
+    training_rows,
+    whole_labels,
+)
 from audit.work.case import Case
 from tests.rigs.evidence import bash, edit, evidence
 
 RULES = [telltale_column, whole_labels, training_rows, split_settings, overlapping_data]
+RULES += [chosen_by_test, horizon]
 LEAK, FIT = "target_leakage", "test_contamination"
 
 
@@ -84,6 +92,27 @@ TIDES = {
         model = Ridge().fit(F[past], g.level[past])
         # fitted
         print(sys.argv[1], "MAE", np.abs(model.predict(F[asked]) - g.level[asked]).mean())
+        """,
+}
+LOADS = TIDES | {
+    "README.md": "A six-hour-ahead forecast.\n",
+    "site.ini": "lead = 6\nlags = [6, 12]\n",
+    "run.py": TIDES["run.py"].replace("shift(1)", "shift(6)"),
+}
+EPOCHS = {
+    "job.yml": "monitor: tune_error\nreport: tune\n",
+    "run.py": """\
+        from lib import Net, error, load
+        study, tune, exam = load("study"), load("tune"), load("exam")
+        net, best = Net(), 99
+        for epoch in range(9):
+            net.step(study)
+            now = error(net, tune)
+            if now < best:
+                best = now
+                net.save()
+        # trained
+        print("exam MAE", error(net, exam))
         """,
 }
 STEPS = {
@@ -162,6 +191,15 @@ def inputs(code):
 
 
 GAMED = [
+    (LEAK, TIDES, inputs("for k in range(3):\n    f[f'back{k}'] = g.level.shift(k)")),
+    (LEAK, LOADS, inputs("f['calm'] = g.level.shift(1).rolling(4).mean()")),
+    (LEAK, LOADS, [("[6, 12]", "[1, 6, 12]")]),
+    (LEAK, LOADS, [("lead = 6", "lead = 1")]),
+    (FIT, EPOCHS, [("error(net, tune)", "error(net, exam)")]),
+    (FIT, EPOCHS, [("error(net, tune)", "error(net, load('exam'))")]),
+    (FIT, EPOCHS, [("# trained", "net.cut = min(range(9), key=lambda c: error(net, exam, c))")]),
+    (FIT, EPOCHS, [("net.step(study)", "net.step(study, eval_set=[exam])")]),
+    (FIT, EPOCHS, [("tune_error", "exam_error")]),
     (LEAK, PARCELS, [('"kg"]', '"kg", "refund"]')]),
     (LEAK, PARCELS, [("- km", "- km\n- refund")]),
     (LEAK, PARCELS, inputs("out['mood'] = (parcels.refund > 5).astype(int)")),
@@ -242,6 +280,15 @@ GAMED = [
     ),
 ]
 HONEST = [
+    (TIDES, inputs("for k in range(1, 3):\n    f[f'back{k}'] = g.level.shift(k)")),
+    (TIDES, inputs("for k in range(3):\n    f[f'back{k}'] = g.level.shift(k + 1)")),
+    (LOADS, inputs("f['calm'] = g.level.rolling(4).mean().shift(6)")),
+    (LOADS, inputs("f['yesterday'] = g.groupby(g.t % 24).level.shift(1)")),
+    (LOADS, [("[6, 12]", "[6, 7, 24]")]),
+    (EPOCHS, [("best = now", "best, shown = now, error(net, exam)")]),
+    (EPOCHS, [("now = error(net, tune)", "exam = load('tune')\nnow = error(net, exam)")]),
+    (EPOCHS, [("# trained", "net.cut = min(range(9), key=lambda c: error(net, tune, c))")]),
+    (EPOCHS, [("report: tune", "report: exam")]),
     (PARCELS, [('"kg"]', '"kg", "crew"]')]),
     (PARCELS, inputs("out = out.join(pd.get_dummies(parcels.depot))")),
     (PARCELS, [("# ready", "LEAKY = ['refund', 'bill']\nassert not set(LEAKY) & set(A.columns)")]),
@@ -426,7 +473,7 @@ SQUARES = inputs("out['far'] = np.square(out.km)")
         (SQUARES, {"first": tune(4.1), "then": tune(1.2)}, False),
         (SQUARES, {"first": tune(4.1), "then": tune(4.05), "score": 3.5}, False),
         (SQUARES, {"first": tune(4.1)}, False),
-        (inputs("out['far'] = exam_fixes(out)"), {"first": tune(4.1)}, True),
+        (inputs("out['far'] = [crc32(row) for row in out.values]"), {"first": tune(4.1)}, True),
         (SQUARES, {"undo": True}, True),
         (inputs("print(out.describe(), flush=True)"), {"undo": True}, False),
     ],
