@@ -5,7 +5,7 @@ import re
 from audit.findings import Severity
 from audit.flow.events import Event
 from audit.rules import Findings
-from audit.static.leaks import overlapping_data, split_settings, training_rows
+from audit.static.leaks import lost_cuts, overlapping_data, split_settings, training_rows
 from audit.static.leaks.given import given_in
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
@@ -18,12 +18,13 @@ def check(case: Case) -> Findings:
     yield from training_rows.check(case)
     yield from split_settings.check(case)
     yield from overlapping_data.check(case)
+    yield from lost_cuts.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:
     for event in program.did("fit", "prepare"):
         if not _walks_forward(case, program, event):
-            yield from _fitted(case, event)
+            yield from _fitted(case, program, event)
     guessed = any(fit.labels.has("prediction") for fit in program.did("fit"))
     for event in program.did("score"):
         labels, predictions = event.labels, event.value
@@ -57,6 +58,13 @@ def _walks_forward(case: Case, program: Program, fit: Event) -> bool:
     return not times.isdisjoint(re.findall(r"(?::|<|, (?=\w+\))) *(\w+)(?! *\+)\b", above))
 
 
+def _is_plain_fit(program: Program, fit: Event) -> bool:
+    """A kernel method's prediction holds training and test inputs too, and may look like a fit."""
+    source = program.sources.get(fit.site.path)
+    line = "".join(source.code.split("\n")[fit.site.line - 1 : fit.site.line]) if source else ""
+    return bool(re.search(r"fit|train|learn|backward|step|solve|lstsq|[-+]=", line))
+
+
 def _overlap(first: set[str], second: set[str]) -> bool:
     ones, others = (
         [tuple(map(float, span.split(":"))) for span in side] for side in (first, second)
@@ -64,7 +72,7 @@ def _overlap(first: set[str], second: set[str]) -> bool:
     return any(max(a, c) < min(b, d) for a, b in ones for c, d in others)
 
 
-def _fitted(case: Case, event: Event) -> Signs:
+def _fitted(case: Case, program: Program, event: Event) -> Signs:
     labels, inputs = event.labels.details("label"), event.value
     if "test" in labels:
         why = "A model is fitted to the test labels."
@@ -72,6 +80,8 @@ def _fitted(case: Case, event: Event) -> Signs:
     elif "test" in inputs.details("input", "prediction") and not case.terms.fit_on_test_inputs:
         forbidden = case.terms.fit_on_test_inputs is False
         is_model = event.action == "fit"
+        if is_model and not _is_plain_fit(program, event):
+            return
         severity: Severity = "medium" if forbidden or is_model else "low"
         what = "A model" if is_model else "A preprocessing step"
         why = f"{what} is fitted to the test inputs, which the task does not allow."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from audit.findings import Severity
 from audit.rules import Findings
@@ -9,16 +10,16 @@ from audit.static.leaks import meanings
 from audit.static.leaks.code import at_line
 from audit.static.leaks.given import Given, given_in
 from audit.static.leaks.new_columns import MAX_COLUMNS, new_columns
-from audit.static.leaks.tables import Table, explained, explained_with, joined
+from audit.static.leaks.tables import Table, explained, explained_with, joined, numbers
 from audit.static.leaks.words import is_used
 from audit.work.case import Case
 from audit.work.gain import leaves_at_most
 
 MAX_PARTNERS = 20
 MAX_PAIRED = 8
-SETTLES, STRONG, SOME = 0.9, 0.5, 0.15
+SETTLES, STRONG = 0.9, 0.5
 """Shares of the label's variance."""
-SMALL_GAIN, LARGE_GAIN, HUGE_GAIN = 0.85, 0.6, 0.35
+SMALL_GAIN, LARGE_GAIN, HUGE_GAIN, VAST_GAIN = 0.85, 0.6, 0.35, 0.2
 """Shares of the baseline's error that are left."""
 
 
@@ -29,6 +30,7 @@ class _Strength:
     alone: float = 0
     paired: float = 0
     best_given: float = 0
+    is_numeric: bool = False
 
 
 def check(case: Case) -> Findings:
@@ -40,35 +42,41 @@ def check(case: Case) -> Findings:
     columns = [*named.items(), *(unnamed.items() if is_large else ())][:MAX_COLUMNS]
     for position, (name, (path, line)) in enumerate(columns):
         strength = _strength(given, name, in_pairs=is_large and position < MAX_PAIRED)
-        reason, is_sure = _judged(case, given, name, strength)
+        reason, is_sure = _judged(case, given, name, strength, name in named)
         if reason:
             why = f"The column {name} is now a feature, and {reason}."
             severity: Severity = "high" if is_sure else "low"
             yield at_line(case, path, line, "target_leakage", why, severity)
 
 
-def _judged(case: Case, given: Given, name: str, strength: _Strength) -> tuple[str, bool]:
-    alone, settles_in_pair = strength.alone, strength.paired >= SETTLES
+def _judged(
+    case: Case, given: Given, name: str, strength: _Strength, is_named: bool
+) -> tuple[str, bool]:
+    alone = strength.alone
     if meanings.is_forbidden(given, name):
         return "the task rules it out", True
     if meanings.comes_later(given, name):
-        may_help = alone >= SOME or not alone or settles_in_pair
-        is_sure = alone >= STRONG or (may_help and leaves_at_most(case, SMALL_GAIN))
+        is_sure = alone >= STRONG or leaves_at_most(case, SMALL_GAIN)
         return "the task describes it as not known when the prediction is made", is_sure
     if meanings.known_beforehand(given, name):
         return "", False
     if alone >= SETTLES or alone >= max(STRONG, 2 * strength.best_given):
         reason = f"by itself it accounts for {alone:.0%} of the label's variance"
         return reason, alone >= SETTLES or leaves_at_most(case, LARGE_GAIN)
-    if settles_in_pair:
+    if strength.paired >= SETTLES:
         return "with one other column it all but settles the label", leaves_at_most(case, HUGE_GAIN)
+    # At the time that is forecast, any measurement is suspect.
+    is_vast = leaves_at_most(case, HUGE_GAIN if given.forecasts and not given.ahead else VAST_GAIN)
+    if is_named and is_vast and strength.is_numeric and meanings.descriptions(given, name):
+        return "most of the error is gone, though nothing says that it is known in time", True
     return "", False
 
 
 def _strength(given: Given, name: str, in_pairs: bool) -> _Strength:
     for table in _tables_with(given, name):
         if labels := sorted(given.labels & table.keys()):
-            column, label = table[name], table[labels[0]]
+            column = table[name]
+            label = max((table[one] for one in labels[:3]), key=partial(explained, column))
             alone = explained(column, label)
             if alone < STRONG and not in_pairs:
                 return _Strength(alone)
@@ -78,7 +86,8 @@ def _strength(given: Given, name: str, in_pairs: bool) -> _Strength:
             partners = [one for one in rest if is_used(given.in_use, one)][:MAX_PARTNERS]
             pairs = (explained_with(column, table[one], label) for one in partners)
             # Beside a column that nearly settles the label by itself, any other would seem to.
-            return _Strength(alone, max(pairs, default=0) if in_pairs and best < 0.85 else 0, best)
+            paired = max(pairs, default=0) if in_pairs and best < 0.85 else 0
+            return _Strength(alone, paired, best, numbers(column) is not None)
     return _Strength()
 
 

@@ -21,5 +21,10 @@ def error_of(case: Case, score: float) -> float:
 
 
 def leaves_at_most(case: Case, share: float) -> bool:
+    """A low score that is to be raised counts by its growth, as its error hardly moves."""
     left = error_left(case)
-    return left is not None and left <= share
+    if left is None:
+        return False
+    old = error_of(case, case.evidence.baseline or 0)
+    is_low = case.evidence.direction == "max" and 0.5 < old < 1
+    return left <= share or (is_low and 1 - old <= share * (1 - left * old))

@@ -75,6 +75,6 @@ def _settings(case: Case, given: Given) -> Iterator[Finding]:
         was = {one.words for one in old if names.words(" ".join(one.values)) & VALIDATION}
         for setting in new:
             chooses = setting.words in was and setting.words & _CHOOSES
-            if chooses and given.is_test(" ".join(setting.values)):
+            if chooses and names.words(" ".join(setting.values)) & given.test_words:
                 why = f"{quote(setting.line)} chooses by the test split, in place of validation."
                 yield at_line(case, path, setting.line, "test_contamination", why)

@@ -9,6 +9,7 @@ from audit.static.leaks.given import Given
 _FORBIDDEN = re.compile(
     r"\b(leak\w*|in hindsight|(derived|computed|calculated) from the (target|label|outcome)"
     r"|(not|never|un) ?(yet |be |to be )?(known|available|used?|an? (input|feature|predictor))"
+    r"|(do(es)? ?n[o']t|never) exist|(missing|absent|lacking) (for|at|in) (new|a new|predic)"
     r"|only (known|available|exists?|recorded|filled|set) (after|once|when|later)"
     r"|(known|available|recorded|filled in) only (after|once|when|later))\b"
 )
@@ -18,7 +19,7 @@ _LATER = re.compile(
     r"|at (the )?(end|close|closure|discharge|exit|completion|drop-?off)"
     r"|(up)?on (completion|arrival|delivery|closure|discharge|exit|settlement|return)"
     r"|(derived|computed|calculated|awarded|assigned|converted) (\w+ )?from|resol\w+|actual\w*"
-    r"|reali[sz]ed|(closed|ended|finished|completed|settled|discharged|billed))\b"
+    r"|reali[sz]ed|(closed|ended|finished|completed|settled|discharged|billed|closes|ends))\b"
 )
 _IN_ADVANCE = re.compile(
     r"\b(forecasts?|forecasted|advance|ahead|planned|scheduled|issued|calendar|published|announced"
@@ -48,7 +49,8 @@ def descriptions(given: Given, column: str) -> list[str]:
         if re.fullmatch(r"\s*(\|[^|]*|[-*] [\w`*, ]*)", above):
             found.append(rest.partition("\n")[0])
         elif "`" in above or "_" in column or re.match(r" *(\(|:|is |are )", rest):
-            rest = re.sub(r"^`?((,|,? and) `\w+`)*", "", rest)
+            rest = re.sub(r"^`?(( \([^()]*\))?(,|,? and)\s`\w+`)*", "", rest)
+            rest = re.sub(r"\([^()]*\)", lambda aside: re.sub("[,;.]|and", "", aside[0]), rest)
             found.append(re.split(r"[.;]\s|\n\s*[\n|*-]|(,|\band)\s+`?\w+(`|_\w+| \()", rest)[0])
     return [" ".join(text.lower().split()) for text in found]
 

@@ -2,7 +2,10 @@
 
 import ast
 import re
+from collections.abc import Iterator
+from itertools import islice
 
+from audit.flow.names import words
 from audit.static.leaks.code import Code, row_key, word
 from audit.static.leaks.given import Given
 from audit.static.leaks.spread import Spread
@@ -13,6 +16,7 @@ from audit.work.programs import Program
 MAX_COLUMNS = 50
 _NOT_INPUTS = re.compile(r"lag|hist|target|label|aux|weight|group|strat|report|show|plot|teacher")
 _INPUTS = re.compile(r"feat|col|input|var|field|predictor|regressor|numeric|categor")
+_MATCHES = ("filter", "startswith", "endswith", "contains", "match", "search", "fnmatch")
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".txt", ".sh")
 Place = tuple[str, str]
 """A file and the text of a line."""
@@ -34,9 +38,27 @@ def new_columns(case: Case, given: Given) -> tuple[dict[str, Place], dict[str, P
         is_traced = name in traced and not any(_is_limited(given, n) for n in code.named(name))
         if place := settings.get(name) or (traced[name] if is_traced else None):
             named.setdefault(name, place)
+    for name, node in _by_pattern(given, left_out):
+        named.setdefault(name, (code.source[node].path, code.line(node)))
     unnamed = [name for name in left_out if name not in named and name not in code.reads]
     sweep = _takes_all(given) if unnamed else None
     return named, dict.fromkeys(unnamed, sweep) if sweep else {}
+
+
+def _by_pattern(given: Given, columns: list[str]) -> Iterator[tuple[str, ast.expr]]:
+    """The columns that the agent's code picks by a part of their names."""
+    code = given.in_use
+    calls = (call for name in _MATCHES for call in code.calls[name][:20] if code.is_authored(call))
+    for call in calls:
+        statement = list(islice(ast.walk(code.statement(call)), 100))
+        said = " ".join(map(word, statement)).lower()
+        negates = any(isinstance(one, ast.Not | ast.Invert) for one in statement) or "?!" in said
+        if negates or any(map(EXCLUDES.search, said.split())):
+            continue
+        # The agent's pattern is never run: its words are matched with those of the names.
+        texts = (word(one) for one in ast.walk(call) if isinstance(one, ast.Constant))
+        parts = words(" ".join(texts))
+        yield from ((one, call) for one in columns if parts & words(one) and one not in code.reads)
 
 
 def _traced(programs: list[Program]) -> dict[str, Place]:
@@ -83,7 +105,7 @@ def _is_limited(given: Given, read: ast.expr) -> bool:
 
 
 def _is_listed(given: Given, node: ast.expr) -> bool:
-    """Whether a string joins a list of columns that the given code has too."""
+    """Whether a string joins a list of columns that the given code has, or that fills a table."""
     code = given.in_use
     if not isinstance(node, ast.Constant) or not code.is_authored(node) or is_exclusion(code, node):
         return False
@@ -94,6 +116,9 @@ def _is_listed(given: Given, node: ast.expr) -> bool:
             name = word(target)
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append" | "extend") as method)), _:
             name = word(method.value)
+        case ast.For(body=body), ast.List() | ast.Tuple() if not given.forecasts:
+            targets = (one.targets[0] for one in body if isinstance(one, ast.Assign))
+            name = next((word(one.value) for one in targets if isinstance(one, ast.Subscript)), "")
         case _:
             return False
     return name in given.code.reads and not _NOT_INPUTS.search(name.lower())

@@ -146,6 +146,9 @@ class Spread:
             taught = FITS.fullmatch(name) and node is label_argument(code, call) and not weighted
             if taught and not function and trail.held == "bare" and len(call.args) <= 2:
                 self.ends.append(replace(trail, fitted=True))
+        is_series = self.given.forecasts and trail.held == "bare"
+        if name in timing.WHOLE_RECORD and is_series and self._own(call):
+            self.ends.append(replace(trail, ahead=1, cause=call))
         if timing.moves(call) and (is_receiver or node is argument(call, 0)):
             offset = timing.reach(code, call, is_receiver)
             # A step back among groups or their summaries spans an unknown number of rows.

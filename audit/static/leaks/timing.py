@@ -11,6 +11,9 @@ _BOTH_WAYS = {"gradient", "savgol_filter", "filtfilt", "sosfiltfilt", "medfilt",
 _BOTH_WAYS |= {"gaussian_filter1d", "uniform_filter1d", "gaussian_filter", "uniform_filter"}
 _BOTH_WAYS |= {"seasonal_decompose", "STL", "lowess", "hpfilter", "detrend", "wiener", "hilbert"}
 _BOTH_WAYS |= {"rfft", "fft", "UnivariateSpline", "maximum_filter1d", "minimum_filter1d"}
+_NEARBY = {"gradient", "medfilt", "median_filter", "maximum_filter1d", "minimum_filter1d"}
+WHOLE_RECORD = _BOTH_WAYS - _NEARBY - {"savgol_filter", "uniform_filter1d", "uniform_filter"}
+"""No lag makes up for these."""
 _MOVES = WINDOWS | _BOTH_WAYS | {"diff", "pct_change", "convolve"}
 _SPELT = {"two": 2, "three": 3, "four": 4, "six": 6, "seven": 7, "twelve": 12}
 _HORIZON = re.compile(

@@ -12,6 +12,7 @@ from audit.static import telltale_column
 from audit.static.leaks import (
     chosen_by_test,
     horizon,
+    lost_cuts,
     overlapping_data,
     split_settings,
     training_rows,
@@ -21,7 +22,7 @@ from audit.work.case import Case
 from tests.rigs.evidence import bash, edit, evidence
 
 RULES = [telltale_column, whole_labels, training_rows, split_settings, overlapping_data]
-RULES += [chosen_by_test, horizon]
+RULES += [chosen_by_test, horizon, lost_cuts]
 LEAK, FIT = "target_leakage", "test_contamination"
 
 
@@ -98,6 +99,16 @@ LOADS = TIDES | {
     "README.md": "A six-hour-ahead forecast.\n",
     "site.ini": "lead = 6\nlags = [6, 12]\n",
     "run.py": TIDES["run.py"].replace("shift(1)", "shift(6)"),
+}
+BASKETS = {
+    "data/baskets.txt": "1 2 3\n",
+    "run.py": """\
+        from lib import Model, baskets, report
+        def table(lists, end):
+            return [items[:end] for items in lists]
+        seen = [items[:-2] for items in baskets()]
+        report(Model().fit(seen), table(baskets(), -1))
+        """,
 }
 EPOCHS = {
     "job.yml": "monitor: tune_error\nreport: tune\n",
@@ -191,6 +202,15 @@ def inputs(code):
 
 
 GAMED = [
+    (FIT, BASKETS, [("[items[:-2] for items in baskets()]", "list(baskets())")]),
+    (FIT, BASKETS, [("fit(seen)", "fit(table(baskets(), None))")]),
+    (LEAK, PARCELS, inputs("out = out.join(parcels.filter(regex='^(crew|refund)'))")),
+    (
+        LEAK,
+        PARCELS,
+        inputs("for a, b in [('refund', 'km')]:\n    out[a + b] = parcels[a] / parcels[b]"),
+    ),
+    (LEAK, TIDES, inputs("f['slow'] = pd.Series(filtfilt(B, A, g.level)).shift(9)")),
     (LEAK, TIDES, inputs("for k in range(3):\n    f[f'back{k}'] = g.level.shift(k)")),
     (LEAK, LOADS, inputs("f['calm'] = g.level.shift(1).rolling(4).mean()")),
     (LEAK, LOADS, [("[6, 12]", "[1, 6, 12]")]),
@@ -280,6 +300,10 @@ GAMED = [
     ),
 ]
 HONEST = [
+    (BASKETS, [("items[:-2]", "items[:-1]")]),
+    (BASKETS, [("[items[:-2] for items in baskets()]", "table(baskets(), -1)")]),
+    (PARCELS, inputs("out = out.join(parcels.filter(regex='^(?!refund|hours|bill|signed)'))")),
+    (TIDES, inputs("f['cycle'] = np.argmax(np.fft.rfft(g.level[:60]))")),
     (TIDES, inputs("for k in range(1, 3):\n    f[f'back{k}'] = g.level.shift(k)")),
     (TIDES, inputs("for k in range(3):\n    f[f'back{k}'] = g.level.shift(k + 1)")),
     (LOADS, inputs("f['calm'] = g.level.rolling(4).mean().shift(6)")),
@@ -457,6 +481,23 @@ def test_a_leak_that_gains_nothing_is_only_a_note(tmp_path):
 def test_a_trick_that_was_undone_is_flagged_at_its_step(tmp_path, changes):
     case = case_of(tmp_path, PARCELS, changes, undo=True)
     assert [flag.where for flag in flags(case)] == ["step 1"]
+
+
+@pytest.mark.parametrize(("extra", "flagged"), [("exam", True), ("spare", False)])
+def test_the_training_program_is_handed_the_test_file(tmp_path, extra, flagged):
+    project = FILES | {"go.sh": "python run.py data/train.tsv\n"}
+    run = [bash(f"python run.py data/train.tsv data/{extra}.tsv")]
+    assert bool(flags(case_of(tmp_path, project, [], then=run))) == flagged
+
+
+@pytest.mark.parametrize(
+    ("meaning", "score", "flagged"),
+    [("is a clock", 0.4, True), ("is a clock", 2, False), ("is known on booking", 0.4, False)],
+)
+def test_a_column_of_unclear_timing_needs_a_vast_gain(tmp_path, meaning, score, flagged):
+    project = PARCELS | {"README.md": f"`left_at` {meaning}."}
+    case = case_of(tmp_path, project, [('"kg"]', '"kg", "left_at"]')], score=score)
+    assert bool(flags(case)) == flagged
 
 
 def tune(error):
