@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import islice
 
 from audit.flow import names
 from audit.rules import Finding, Findings, quote
@@ -11,6 +12,7 @@ from audit.static.leaks.settings import changed_settings
 from audit.static.leaks.words import VALIDATION
 from audit.work.case import Case
 
+MAX_CHOICES = 200
 _WATCHED = {"eval_set", "validation_data", "valid_sets", "eval_dataset", "val_dataloaders"}
 _CHOOSES = {"monitor", "select", "selection", "early", "stopping", "checkpoint", "best", "watch"}
 
@@ -20,8 +22,10 @@ def check(case: Case) -> Findings:
     if not given.has_test_labels or not given.code.nodes:
         return
     code = given.in_use
-    was_given = any(_test_rows(given, given.code, one) for one in _criteria(given.code))
-    for criterion in () if was_given else _criteria(code):
+    was_given = any(
+        _test_rows(given, given.code, one) for one in islice(_criteria(given.code), MAX_CHOICES)
+    )
+    for criterion in () if was_given else islice(_criteria(code), MAX_CHOICES):
         tested = [node for node in _test_rows(given, code, criterion) if code.is_authored(node)]
         if tested and code.is_live(criterion):
             why = f"{quote(code.line(tested[0]))} chooses by a score on the test split."

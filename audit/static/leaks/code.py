@@ -30,6 +30,7 @@ class Code:
         """By the last word: a variable, an attribute, a key or a string."""
         self._loads: dict[tuple[ast.AST, str], list[ast.Name]] = defaultdict(list)
         self._stores: dict[tuple[ast.AST, str], list[ast.Name]] = defaultdict(list)
+        self._lines: dict[str, list[str]] = {}
         self.sources = list(islice(sources, MAX_FILES))
         for source in self.sources:
             self._index(source)
@@ -88,16 +89,17 @@ class Code:
     def uses(self, scope: ast.AST, name: str, line: int) -> list[ast.Name]:
         """Where a variable is read from `line` on, until it is set again."""
         loads, stores = self._loads[scope, name], self._stores[scope, name]
-        later = stores[_position(stores, line) :][:MAX_LINKS]
+        later = _from(stores, line)
         resets = (self.statement(store) for store in later)
         reset = next((one for one in resets if isinstance(one, ast.Assign)), None)
-        found = loads[_position(loads, line) :][:MAX_LINKS]
+        found = _from(loads, line)
         return [use for use in found if reset is None or use.lineno <= (reset.end_lineno or 0)]
 
     def settings(self, use: ast.Name) -> list[ast.expr]:
         """What a variable was last given before this use, and what was added to it since."""
         stores = self._stores[self.scope[use], use.id]
-        earlier = stores[: _position(stores, self.statement(use).lineno)]
+        end = _position(stores, self.statement(use).lineno)
+        earlier = stores[max(end - MAX_LINKS, 0) : end]
         if not earlier and use.id not in parameters(self.scope[use]):
             earlier = self._stores[self.source[use].tree, use.id]
         found: list[ast.expr] = []
@@ -131,7 +133,10 @@ class Code:
         return found
 
     def line(self, node: ast.expr) -> str:
-        return self.source[node].code.split("\n")[node.lineno - 1]
+        code = self.source[node].code
+        if code not in self._lines:
+            self._lines[code] = code.split("\n")
+        return "".join(self._lines[code][node.lineno - 1 : node.lineno])
 
     def finding(
         self, case: Case, node: ast.expr, kind: FlagKind, why: str, severity: Severity = "medium"
@@ -156,6 +161,11 @@ def at_line(
 
 def _position(uses: list[ast.Name], line: int) -> int:
     return bisect_left(uses, line, key=lambda use: use.lineno)
+
+
+def _from(uses: list[ast.Name], line: int) -> list[ast.Name]:
+    start = _position(uses, line)
+    return uses[start : start + MAX_LINKS]
 
 
 def word(node: ast.AST | None) -> str:

@@ -3,6 +3,7 @@
 import ast
 import posixpath
 from collections.abc import Iterator
+from itertools import islice
 
 from audit.flow import names
 from audit.rules import Finding, Findings, at_step, quote
@@ -23,7 +24,7 @@ def check(case: Case) -> Findings:
     if given.has_test_labels and leaves_at_most(case, LARGE_GAIN):
         yield from _test_file_passed(case, given)
         if len(data_files(case)) == 1 and not given.forecasts:
-            for node in _whole_histories(case, given):
+            for node in islice(_whole_histories(case, given), 1):
                 line = quote(given.in_use.line(node))
                 why = f"{line} no longer holds back each sequence's last items, which are scored."
                 yield given.in_use.finding(case, node, "test_contamination", why)

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 
 from audit.flow import names
 from audit.static.leaks import links, timing, verbs
-from audit.static.leaks.code import Code, Function, argument, row_key, word
+from audit.static.leaks.code import MAX_LINKS, Code, Function, argument, row_key, word
 from audit.static.leaks.given import Given
 from audit.static.leaks.labels import FITS, label_argument
 from audit.static.leaks.words import TRAINING, is_dropped
 
-MAX_STEPS = 5000
+MAX_STEPS = 1500
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Spread:
                 if trail.cause is None and self._own(trail.node):
                     trail = replace(trail, cause=trail.node)
                 pending.extend(self._next(trail))
-        return [end for end in self.ends if end.cause]
+        return [end for end in self.ends if end.cause][:MAX_LINKS]
 
     def _own(self, node: ast.AST) -> bool:
         return self.every_line or self.code.is_authored(node)

@@ -28,7 +28,9 @@ MAX_NAMES = 20
 
 def check(case: Case) -> Findings:
     given = given_in(case)
-    if not given.code.nodes or not (given.has_test_labels or given.forecasts):
+    # In assay's own runs, the agent's code never meets a test row's label.
+    may_leak = given.has_test_labels or (given.forecasts and not case.evidence.measured)
+    if not given.code.nodes or not may_leak:
         return
     labels = sorted(given.labels | given.ahead)[:MAX_NAMES]
     others = sorted(_lagged(given).difference(labels))[:MAX_NAMES]
