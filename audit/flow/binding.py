@@ -96,8 +96,7 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
         return value
     whole = alias and "all" in value.details(*ROLES)
     value = roles.named(value, name, machine.site, by_split=not whole)
-    if machine.world.splits is None and (split := names.split_of(name)) and value.has("cut"):
-        machine.record("name", value, text=split)
+    cuts.named_for(machine, value, None if names.is_size(name) else names.split_of(name))
     hinted = machine.scope.source.splits.get(name)
     if hinted and not names.is_prediction(name) and "all" not in value.details(*ROLES):
         return roles.narrow(value.without("sieved"), hinted)
@@ -109,8 +108,14 @@ def _named(machine: Machine, value: Value, name: str, alias: bool) -> Value:
 def _unpacked(machine: Machine, parts: list[ast.expr], value: Value) -> list[Value]:
     if (cells := columns.unpacked(machine, value, parts)) is not None:
         return cells
-    if value.items is not None and len(value.items) == len(parts):
+    is_fixed = not any(isinstance(part, ast.Starred) for part in parts)
+    if is_fixed and value.items is not None and len(value.items) == len(parts):
         return [item.plus(value.marks) for item in value.items]
+    star = next((n for n, part in enumerate(parts) if isinstance(part, ast.Starred)), None)
+    if star is not None and value.items is not None and len(value.items) >= len(parts) - 1:
+        items, end = [item.plus(value.marks) for item in value.items], star + 1 - len(parts)
+        rest = Value(items=tuple(items[star : end or None]), ref=Made("list"))
+        return [*items[:star], rest, *(items[end:] if end else [])]
     whole = value.element.plus(value.marks) if value.element else Value(value.flat)
     if not whole.has("input"):
         return [whole] * len(parts)
@@ -201,5 +206,8 @@ def _overrides(machine: Machine, owner: Value, key: Value, value: Value) -> bool
         return False
     rows = key.items[0] if key.items and not key.site("listed") else key
     if rows.has("prediction") and not rows.has("listed", "table"):
+        return False
+    by_feature = rows.has("mask") and rows.has("column") and not rows.has("table")
+    if by_feature and not any("id" in names.words(name) for name in rows.details("column")):
         return False
     return rows.has("listed", "table") or type(rows.const) is int

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 GUESSED = "by name"
 _FITS = re.compile(r"_?(re)?(fit|train|learn)(_(?!.*(test|split|data|load|val|set))\w+)?")
-_PREDICTS = re.compile(r"_?(predict|forecast|classify|infer)\w*")
+_PREDICTS = re.compile(r"_?(predict(?!ors)|forecast|classify|infer)\w*")
 
 
 def settled(
@@ -33,6 +33,8 @@ def settled(
         function.scope.source.path, machine.world.protected
     )
     seen = {event.action for event in within}
+    if is_scorer and "score" not in seen and "predict" in seen:
+        return _scored_within(machine, data, result)
     if not data or seen & {"fit", "score", "predict"}:
         return result
     if _FITS.fullmatch(name):
@@ -68,6 +70,16 @@ def _judges(function: Function, data: dict[str, Value], result: Value) -> bool:
     meet = predictions.has("prediction") and not labels.has("prediction", "input")
     single = result.has("label") and not (result.items or result.fields or result.text)
     return is_given and meet and single and "train" not in labels.details("label")
+
+
+def _scored_within(machine: Machine, data: dict[str, Value], result: Value) -> Value:
+    """A scorer that asks the model itself."""
+    labels = next((v for v in data.values() if v.has("label") and not v.has("input")), None)
+    if labels is None or result.items or result.fields or not result.has("prediction"):
+        return result
+    predictions = result.without("label", "filtered")
+    machine.record("score", predictions, labels)
+    return roles.compared(predictions, labels, "score", machine.site)
 
 
 def _fitted(machine: Machine, data: list[Value], result: Value) -> Value:

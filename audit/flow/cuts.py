@@ -27,7 +27,8 @@ def of_file(path: str) -> str:
 
 def of_code(machine: Machine, kind: str, written: str) -> str:
     """The same code picks other rows when its function or its program is given other words."""
-    words = [word for word in machine.world.arguments or () if re.fullmatch(r"[a-zA-Z_]+", word)]
+    given = [*(machine.world.arguments or ()), *machine.world.environment.values()]
+    words = [word for word in given if re.fullmatch(r"[a-zA-Z_=]+", word)]
     return " ".join([kind, written, *(machine.scope.asked or words)])
 
 
@@ -54,7 +55,8 @@ def returned(machine: Machine, value: Value, function: str, asked: list[str]) ->
         return value
     named = {names.split_of(word) for word in asked if names.is_rows(word)} - {None}
     if len(named) == 1 and _is_open(machine, value):
-        return _settled(machine, value, str(named.pop()))
+        named_for(machine, value, split := str(named.pop()))
+        return _settled(machine, value, split)
     return rows(machine, value, " ".join(["call", function, *asked]))
 
 
@@ -97,6 +99,12 @@ def _reached(
         if not whole if negated else any(met):
             found[split] = not any(met) if negated else whole
     return found
+
+
+def named_for(machine: Machine, value: Value, split: str | None) -> None:
+    """In a survey, a name that says a split vouches for the cuts of its rows, or refutes them."""
+    if machine.world.splits is None and split and value.has("cut"):
+        machine.record("name", value, text=split)
 
 
 def opposition(machine: Machine, left: Value, right: Value) -> None:

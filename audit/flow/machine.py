@@ -29,6 +29,7 @@ class World:
     files: tuple[str, ...] = ()
     """The files that were handed over."""
     protected: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     """The files that hold the test labels."""
     targets: frozenset[str] = frozenset()

@@ -96,7 +96,7 @@ def _chained(left: Value, right: Value) -> Value:
 def _arithmetic(machine: Machine, op: ast.operator, left: Value, right: Value) -> Value:
     site, result = machine.site, blend([left, right])
     adds = isinstance(op, ast.Add | ast.Sub)
-    if adds and right.has("gradient") and not left.has("gradient"):
+    if adds and right.has("gradient") and not left.has("gradient", "prediction"):
         return _learned(machine, left, right)
     if result.has("counter"):
         by = right.number and {ast.Add: 1, ast.Sub: -1}.get(type(op), 0.5) * right.number

@@ -36,6 +36,9 @@ def take(machine: Machine, owner: Value, key: Value) -> Value:
         machine.record("score", owner, key.only("label", "cut", "column", "generated", *REAL))
         return roles.compared(owner, key, "error", site)
     splits = key.details("index")
+    are_ids = len(asked) == 1 and not key.has("mask", "label", "prediction", "ranked", "weighed")
+    if not splits and are_ids and not sliced and owner.details(*ROWS) == {"all"}:
+        splits = asked - set(roles.OPEN_SPLITS)
     if splits:
         if key.details("counter") - {"0"} or (sliced and key.has("counter")):
             owner = owner.recast("label", "input")
@@ -62,7 +65,7 @@ def take(machine: Machine, owner: Value, key: Value) -> Value:
     if (chosen and key.has("mask", "filtered", "error")) or cut_short:
         return roles.fewer_rows(owner, key, site)
     result = roles.some_rows(owner, site).plus(key.only("best").marks)
-    if not sliced and not key.has(*_PICKS_ROWS):
+    if not sliced and not key.has(*_PICKS_ROWS) and (site.authored or not owner.has("prediction")):
         # What is looked up by a row's label tells that label.
         result = result.plus(key.only("label").marks)
     if sliced and owner.details(*ROWS) == {"all"}:

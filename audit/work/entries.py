@@ -62,7 +62,9 @@ def launched(call: Call) -> list[str]:
 
 def unlike(calls: list[Call]) -> dict[str, Call]:
     """One of each kind of run. A seed or a rate is taken to change no flow of data."""
-    return {
-        re.sub(r"\d*\.\d+|seed\W*\d+", "", " ".join([call.script, *call.arguments])): call
-        for call in calls
-    }
+    return {re.sub(r"\d*\.\d+|seed\W*\d+", "", " ".join(_given(call))): call for call in calls}
+
+
+def _given(call: Call) -> list[str]:
+    variables = call.exported | call.command.environment
+    return [call.script, *call.arguments, *map("=".join, variables.items())]

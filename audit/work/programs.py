@@ -6,6 +6,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from audit.flow.events import Action, Event
@@ -75,6 +76,7 @@ class Programs:
             folders | {"."},
             tuple(case.before.files),
             tuple(case.protected),
+            tuple(case.evidence.data),
             () if case.evidence.measured else tuple(case.evidence.hidden),
         )
 
@@ -103,10 +105,9 @@ class Programs:
     def _survey(self, targets: frozenset[str]) -> list[Program]:
         world = replace(self._world, read=self.case.before.text, targets=targets, splits=None)
         world = replace(world, disk={})
-        programs = self._trace_files([p for p in self._given_entries if p not in self._ran], world)
-        for program in programs:
-            program.made_claim = program.path.endswith(".ipynb")
-        return programs + self._given_as_run(world, self._runs)
+        ran = self._given_as_run(world, self._runs)
+        seen = {program.path for program in ran}
+        return ran + self._trace_files([p for p in self._given_entries if p not in seen], world)
 
     def _given_as_run(self, world: World, ran: list[Call]) -> list[Program]:
         """The given programs, with the arguments of their first runs and of the claim's."""
@@ -282,7 +283,13 @@ class Programs:
         events = [settling.as_saved(event, call) for event in machine.events]
         own_run = self.case.evidence.measured is not None
         events = (settling.without_test_labels if own_run else settling.as_reported)(events)
-        return [Program(path, call, events, sources, trial, machine.missed_own_code())]
+        program = Program(path, call, events, sources, trial, machine.missed_own_code())
+        if path.endswith(".ipynb") or "exec(" not in text:
+            return [program]
+        # A program that executes the cells of a notebook runs that notebook.
+        notebooks = [e.path for e in program.did("read") if e.path.endswith(".ipynb")][:1]
+        inner = (self._trace(name, world.read(name) or "", world, call) for name in notebooks)
+        return [program, *chain.from_iterable(inner)]
 
     def _weigh(self, programs: list[Program]) -> None:
         case = self.case
@@ -309,10 +316,6 @@ class Programs:
             else:
                 unseen = case.evidence.steps is None or posixpath.basename(program.path) in named
                 by_harness = case.evidence.measured is not None or not printers
-                # A notebook may be run by a program that reads its cells.
-                runners = [p for p in ran if any(e.path == program.path for e in p.did("read"))]
-                if program.path.endswith(".ipynb") and runners:
-                    program.made_claim = unseen = any(p.made_claim for p in runners)
                 used = given and (by_harness or program.path in self._ran)
                 program.counts = (unseen or used) and not program.trial
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from audit.claims import split_named
 from audit.flow import names
 from audit.flow.cuts import of_file
 from audit.flow.events import Event
-from audit.flow.values import Value
+from audit.flow.values import GAP, Value
 from audit.work.history import Call
 from audit.work.kinds import is_prose
 
@@ -52,6 +53,7 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
         shared = (scored if split == "train" else others) | _parents(_cuts(values), picks)
         for event in uses[split]:
             labels = [cut for cut in _in_order(event.labels) if cut not in shared]
+            labels = [cut for cut in labels if cut.startswith(_EXACT) or cut not in others]
             inputs = [cut for cut in _in_order(event.value) if cut not in shared | others]
             found |= dict.fromkeys(_telling(labels, inputs if fits else []), split)
             # Where the scorer cuts the labels in its own way, the inputs are cut as for training.
@@ -62,15 +64,25 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
 
 def _made_alike(found: dict[str, str], programs: list[Program]) -> dict[str, str]:
     """Only a column or a function that also picks the test rows says anything of a split."""
-    ways = {_way(cut) for cut, split in found.items() if split == "test"}
-    named = {
-        cut: event.text
-        for program in programs
-        for event in program.did("name")
-        for cut in event.value.details("cut")
-        if event.text == "val" and _way(cut) in ways - {""} and ": is " in cut
+    ways = {_way(cut) for cut, split in found.items() if split == "test"} | {""}
+    named: dict[str, set[str]] = defaultdict(set)
+    for event in (event for program in programs for event in program.did("name")):
+        if not event.value.has("prediction", "error", "score", "taught"):
+            for cut in event.value.details("cut"):
+                named[cut].add(event.text)
+    vouched = {cut: "val" for cut in named if named[cut] == {"val"} and ": is " in cut}
+    return {
+        cut: split
+        for cut, split in (vouched | found).items()
+        if _way(cut) in ways and GAP not in cut and not _is_refuted(split, named[cut])
     }
-    return {cut: split for cut, split in (named | found).items() if _way(cut) in ways | {""}}
+
+
+def _is_refuted(split: str, names_seen: set[str]) -> bool:
+    """Rows of another name may stand in for training or validation, but never for the test rows."""
+    if len(names_seen) > 1:
+        return split not in names_seen or "test" in names_seen
+    return bool(names_seen) and ("test" in names_seen) != (split == "test")
 
 
 def _way(cut: str) -> str:

@@ -42,6 +42,8 @@ def handle(call: Call) -> Value | None:
         return Value(ref=Class(subject.text, [Value(ref="NamedTuple")], {}, tuple(declared)))
     if name == "len" and machine.loops and subject.has("column") and subject.has("input"):
         return Value({("size", ""): call.site, ("length", ""): call.site})
+    if name == "type" and type(subject.const) in (str, int, float):
+        return Value(ref=type(subject.const).__name__)
     if name in _SIZES:
         return Value({("size", ""): call.site})
     if name in _BLANKS or (name == "matrix_power" and call.argument(1).const == 0):

@@ -14,7 +14,9 @@ from audit.flow import expressions, names
 from audit.flow.library.call import Call
 from audit.flow.objects import CELLS, Made, Matrix
 from audit.flow.values import MAX_ITEMS, Site, Value, constant
+from audit.work.paths import matches
 
+MAX_IN_DATA = 8000
 MAX_SETTINGS = 50_000
 SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg")
 
@@ -69,7 +71,8 @@ def settings(call: Call, path: str, content: str) -> Value | None:
     except (ValueError, yaml.YAMLError, configparser.Error, RecursionError):
         return None
     authored = call.machine.world.sources.authored(path, content)
-    is_data = names.split_of(posixpath.basename(path)) and not authored
+    is_bulk = len(content) > MAX_IN_DATA and matches(path, call.machine.world.data)
+    is_data = (is_bulk or names.split_of(posixpath.basename(path))) and not authored
     if not isinstance(parsed, dict | list) or is_data or path in call.machine.world.disk:
         return None
     if not authored and (isinstance(parsed, list) or len(parsed) > MAX_ITEMS):

@@ -148,6 +148,8 @@ def _columns(call: Call) -> Value | None:
     if name == "assign":
         made = {key: _applied(call, value) for key, value in call.keywords.items()}
         return replace(table, fields={**table.fields, **made}, columns=None)
+    if name == "filter" and call.keywords.keys() & {"regex", "like", "items"}:
+        return columns.unknown(machine, table)
     if name == "groupby":
         return replace(table, ref=_GROUPS).plus(call.argument(0).only("label").marks)
     if name in ("merge", "join") and len(call.operands) > 1:
