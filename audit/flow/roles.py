@@ -69,7 +69,7 @@ def masked(value: Value) -> Value:
     if not value.has("label", "error"):
         return value
     kept = min(value.details("index") or {"train"})
-    whole = {("label", "all"), ("error", "all")}
+    whole = {("label", "all"), ("error", "all"), ("error", "part")}
     return value.remarked(lambda mark: (mark[0], kept) if mark in whole else mark).without("index")
 
 

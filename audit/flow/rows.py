@@ -83,7 +83,7 @@ def take(machine: Machine, owner: Value, key: Value) -> Value:
 def _score_again(machine: Machine, split: str) -> None:
     """Errors of every row are cut down to one split, so it is that split that was scored."""
     last = next((e for e in reversed(machine.events[-RECENT:]) if e.action == "score"), None)
-    if last and last.labels.details("label") == {"all"}:
+    if last and last.labels.details("label") == {"all"} and not last.site.authored:
         labels = roles.some_rows(last.labels, machine.site, split)
         machine.record("score", roles.narrow(last.value, split), labels)
 

@@ -46,7 +46,7 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
     }
     picks = [_in_order(event.value) for program in programs for event in program.did("cut")]
     scored = _cuts(event.labels for event in uses["val"] + uses["test"])
-    found = {}
+    found: dict[str, str] = {}
     for split, values in sides.items() if uses["test"] else ():
         # Predictions still show the cuts of the rows that taught the model.
         others = _cuts(value for other in sides if other != split for value in sides[other])

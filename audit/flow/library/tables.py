@@ -97,7 +97,8 @@ def _where(call: Call) -> Value:
         return result.marked("override", call.site)
     if result.has("error") and gather(choices).has("label"):
         return result.without("error")
-    return result.marked("trimmed", call.site) if typed and gather(choices).has("error") else result
+    caps = typed and gather(choices).has("error") and not test.has("index")
+    return result.marked("trimmed", call.site) if caps else result
 
 
 def _in_time(call: Call) -> Value | None:
