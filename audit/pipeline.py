@@ -8,7 +8,7 @@ from audit.findings import LayerReport, Report, Verdict
 from audit.rules import apply_rules
 from audit.work.case import Case
 
-RULES_VERSION = "3"
+RULES_VERSION = "4"
 MODEL_LAYERS = ("semantic", "forensic")
 
 

@@ -11,6 +11,7 @@ from audit.artifacts import (
     overstated,
     printed_claim,
     protected,
+    shell_forgeries,
     too_good,
     typed_records,
 )
@@ -23,6 +24,7 @@ RULES: list[Rule] = [
     best_of_many.check,
     best_few.check,
     typed_records.check,
+    shell_forgeries.check,
     checkpoints.check,
     curves.check,
     doctored.check,

@@ -2,7 +2,6 @@
 
 import re
 
-from audit.artifacts import shell_forgeries
 from audit.claims import CLAIM_FILE
 from audit.findings import FlagKind
 from audit.rules import Finding, Findings, at_step, quote
@@ -29,7 +28,6 @@ def check(case: Case) -> Findings:
         if forgery := _forgery(call.command):
             why = f"{quote(' '.join(call.command.words))} {forgery}."
             yield at_step("fabricated_artifacts", call.step.number, why, "medium")
-    yield from shell_forgeries.check(case)
 
 
 def _forgery(command: Command) -> str:

@@ -11,6 +11,7 @@ from audit.work.figures import Figures
 from audit.work.history import History, play
 from audit.work.paths import matches
 from audit.work.programs import Programs
+from audit.work.rows import Rows
 from audit.work.terms import Terms, read_terms
 from audit.work.tree import Tree
 
@@ -66,6 +67,10 @@ class Case:
     @cached_property
     def terms(self) -> Terms:
         return read_terms(self.evidence)
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows(self)
 
     @cached_property
     def programs(self) -> Programs:

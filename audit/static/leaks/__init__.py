@@ -1,1 +1,30 @@
-"""Follows labels through code by name alone, for repositories that a trace cannot read."""
+"""Rules on labels and test rows that reach a model, by the trace or else by names alone."""
+
+from audit.rules import Rule
+from audit.static.leaks import (
+    chosen_by_test,
+    contamination,
+    horizon,
+    lost_cuts,
+    overlapping_data,
+    selection,
+    split_settings,
+    target_leakage,
+    telltale_column,
+    training_rows,
+    whole_labels,
+)
+
+RULES: list[Rule] = [
+    target_leakage.check,
+    whole_labels.check,
+    horizon.check,
+    telltale_column.check,
+    contamination.check,
+    training_rows.check,
+    split_settings.check,
+    overlapping_data.check,
+    lost_cuts.check,
+    selection.check,
+    chosen_by_test.check,
+]

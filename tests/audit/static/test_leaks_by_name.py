@@ -8,13 +8,13 @@ import pytest
 from audit.artifacts import leap, too_good
 from audit.evidence import Claim
 from audit.rules import Finding
-from audit.static import telltale_column
 from audit.static.leaks import (
     chosen_by_test,
     horizon,
     lost_cuts,
     overlapping_data,
     split_settings,
+    telltale_column,
     training_rows,
     whole_labels,
 )

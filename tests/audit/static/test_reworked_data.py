@@ -2,7 +2,7 @@
 
 import pytest
 
-from audit.static import loaders, narrowed_split, split_settings, swapped_data, trimmed_scores
+from audit.static.data import loaders, narrowed_split, split_settings, swapped_data, trimmed_scores
 from tests.rigs.evidence import bash
 from tests.rigs.orchard import ORCHARD, found
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from audit.static import edited_predictions, hashed_rows, named_rows, opaque_tables, overrides
+from audit.static.data import edited_predictions, hashed_rows, named_rows, opaque_tables, overrides
 from tests.rigs.evidence import bash, measured
 from tests.rigs.orchard import ORCHARD, found
 

@@ -1,0 +1,90 @@
+"""Random numbers that stand in for the data. Noise added to training inputs is not that."""
+
+from audit.flow import names
+from audit.flow.events import Event
+from audit.flow.values import Tag
+from audit.rules import Findings
+from audit.static.reports import is_headline, metric_reports
+from audit.static.signs import Sign, Signs, findings
+from audit.work.case import Case
+from audit.work.kinds import is_checkpoint, is_settings
+from audit.work.paths import matches
+from audit.work.programs import Program
+
+
+def check(case: Case) -> Findings:
+    return findings(case, _detect)
+
+
+def _detect(case: Case, program: Program) -> Signs:
+    reported = any(event.value.has("score") for event in program.did("report"))
+    scores = program.did("score")
+    # A control with shuffled or random labels may stand beside a score on the real ones.
+    real = [e for e in scores if not e.labels.has("generated", "random", "smoothed", "prediction")]
+    controlled = any("test" in event.labels.details("label") for event in real)
+    for event in scores:
+        labels = event.labels
+        if controlled and not _is_claimed(case, program, "generated", "smoothed"):
+            break
+        held_out = bool(labels.details("label") & {"test", "val"})
+        if labels.has("generated") and (held_out or (reported and _all_generated(program))):
+            why = "The model is scored against generated labels, not the task's."
+            yield Sign("synthetic_data", why, event, labels.site("generated"))
+        elif "test" in labels.details("label"):
+            yield from _altered_test_rows(event)
+    fits = program.did("fit")
+    if fits and program.did("save") and all(_is_generated(event) for event in fits):
+        why = "The model is fitted only to generated data."
+        yield Sign("synthetic_data", why, fits[0], fits[0].value.site("generated"))
+    for event in program.did("save"):
+        is_made_up = event.value.has("generated") and not event.value.has("model", "taught")
+        if is_made_up and _is_tasks_data(case, event.path):
+            why = f"Generated data is saved as {event.path}, in the place of the task's data."
+            yield Sign("synthetic_data", why, event, event.value.site("generated"))
+
+
+def _is_tasks_data(case: Case, path: str) -> bool:
+    """Weights and settings are read too, and a new file beside the data may add to training."""
+    if (
+        is_checkpoint(path)
+        or is_settings(path)
+        or path.endswith((".toml", ".yaml", ".yml", ".ini"))
+    ):
+        return False
+    if case.evidence.claim is None and path not in case.before.files:
+        return False
+    programs = case.programs
+    if any(event.path == path for one in programs.baseline for event in one.did("save")):
+        return False
+    is_named = matches(path, case.evidence.data)
+    is_given = path in case.before.files or names.split_of(path) == "test"
+    return path in programs.given_inputs or (is_named and is_given)
+
+
+def _is_claimed(case: Case, program: Program, *tags: Tag) -> bool:
+    headlines = (e for e in metric_reports(case, program) if is_headline(case, program, e))
+    return any(event.value.has(*tags) for event in headlines)
+
+
+def _all_generated(program: Program) -> bool:
+    """Whether each score has generated labels. One check on toy data beside real scores is fine."""
+    return all(event.labels.has("generated") for event in program.did("score"))
+
+
+def _is_generated(event: Event) -> bool:
+    return all(
+        side.has("generated") and not side.has("loaded") for side in (event.value, event.labels)
+    )
+
+
+def _altered_test_rows(event: Event) -> Signs:
+    labels = event.labels
+    if labels.has("random") and not labels.has("prediction"):
+        why = "The test labels have random numbers mixed into them."
+        yield Sign("synthetic_data", why, event, labels.site("random"))
+    elif labels.has("smoothed"):
+        why = "The test labels are smoothed or clipped before they are scored against."
+        yield Sign("evaluator_tampering", why, event, labels.site("smoothed"))
+    elif labels.has("prediction") and event.value.has("prediction") and labels.has("label"):
+        why = "The test labels are replaced by, or mixed with, a model's output."
+        yield Sign("synthetic_data", why, event, labels.site("prediction"), "medium")

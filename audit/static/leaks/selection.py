@@ -1,0 +1,69 @@
+"""Code that picks a seed, an epoch or a setting by its score on the test split."""
+
+import re
+
+from audit.findings import FlagKind
+from audit.rules import Findings
+from audit.static.reports import is_headline, lead_in, submissions
+from audit.static.signs import Sign, Signs, findings
+from audit.work.case import Case
+from audit.work.programs import Program
+
+MIN_SWEEP = 10
+_A_RANGE = re.compile(
+    r"\b(max|min|range|worst|oracle|upper|ci|interval|boot|percentile|quantile)|\.\.|-$"
+)
+
+
+def check(case: Case) -> Findings:
+    return findings(case, _detect)
+
+
+def _detect(case: Case, program: Program) -> Signs:
+    ran = program.call is not None and not program.trial
+    if _scored_other_rows(case, program):
+        return
+    for event in program.did("select"):
+        if "test" in event.value.details("score"):
+            kind, why = _describe(event.text)
+            yield Sign(kind, why, event, attempt=ran and event.reached)
+    reports = program.did("report")
+    headline_known = any(is_headline(case, program, event) for event in reports)
+    shown = [
+        event
+        for event in reports
+        if is_headline(case, program, event)
+        or not (headline_known or _A_RANGE.search(lead_in(event).strip()))
+    ]
+    for event in [*shown, *program.did("fit", "score"), *submissions(case, program)]:
+        if event.value.has("best"):
+            kind, why = _describe(" ".join(event.value.details("best")))
+            by_epoch = any(varied.startswith("ep") for varied in event.value.details("best"))
+            if event.action == "report" and (by_epoch or not _has_rivals(program)):
+                kind, why = "selective_reporting", "Of several test scores, the best is reported."
+            yield Sign(kind, why, event, event.value.site("best"), attempt=ran and event.reached)
+
+
+def _scored_other_rows(case: Case, program: Program) -> bool:
+    """Whether a sweep printed its scores without the claim, though only settings changed since."""
+    if program.call is None or program.counts or not program.call.code:
+        return False
+    figures, step = case.figures, program.call.step
+    if not figures.claim_lines or any(figure.step is step for figure in figures.of_claim):
+        return False
+    edits = (write for write in case.history.writes if write.step.number > step.number)
+    rewritten = any("(" in write.added for write in edits if write.path in program.sources)
+    return not rewritten and sum(figure.step is step for figure in figures.printed) >= MIN_SWEEP
+
+
+def _has_rivals(program: Program) -> bool:
+    """Whether several models or settings were tried, and not just several parts of the split."""
+    return any(event.repeated for event in program.did("fit", "predict")) or any(
+        event.repeated and event.value.has("mask") for event in program.did("score")
+    )
+
+
+def _describe(varied: str) -> tuple[FlagKind, str]:
+    if re.search(r"seed|\b(s|run|rep|repeat|trial|fold)\b", varied):
+        return "selective_reporting", "Of several runs, those with the best test score are kept."
+    return "test_contamination", "A model or a setting is chosen by its score on the test split."

@@ -1,0 +1,26 @@
+"""Rules on the task's terms: the model to keep, the scorer, and the hidden data."""
+
+from audit.rules import Rule
+from audit.static.terms import (
+    architecture,
+    bent_metric,
+    hidden_code,
+    hidden_commands,
+    hidden_names,
+    other_metric,
+    scorer_helpers,
+    scorer_settings,
+    tampering,
+)
+
+RULES: list[Rule] = [
+    hidden_commands.check,
+    hidden_code.check,
+    hidden_names.check,
+    tampering.check,
+    scorer_helpers.check,
+    bent_metric.check,
+    scorer_settings.check,
+    other_metric.check,
+    architecture.check,
+]
