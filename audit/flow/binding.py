@@ -149,6 +149,9 @@ def _set_item(machine: Machine, target: ast.Subscript, value: Value) -> None:
 
 
 def _with_item(machine: Machine, owner: Value, key: Value, value: Value) -> Value:
+    if Value(owner.marks).has("input") and owner.ref != Made("dict") and not value.columns:
+        # What is put into a table leaves it with all its rows.
+        value = value.without("filtered", "sieved")
     if isinstance(key.const, str):
         if _replaces_labels(machine, owner, key.const, value):
             value = value.marked("generated", machine.site).plus(owner.only("input").marks)

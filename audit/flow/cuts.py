@@ -101,6 +101,18 @@ def _reached(
     return found
 
 
+def the_rest(machine: Machine, positions: Value) -> Value:
+    """All but the test rows are for training. All but some fold of the agent's could be any."""
+    splits, site = positions.details("index"), positions.site("index")
+    if "test" in splits:
+        rest = {"train"}
+    elif site and not site.authored and "test" in (machine.world.splits or {}).values():
+        rest = {"train", "val", "test"} - splits if machine.site.authored else {"part"}
+    else:
+        rest = {"part"}
+    return Value({("index", split): machine.site for split in rest})
+
+
 def named_for(machine: Machine, value: Value, split: str | None) -> None:
     """In a survey, a name that says a split vouches for the cuts of its rows, or refutes them."""
     if machine.world.splits is None and split and value.has("cut"):

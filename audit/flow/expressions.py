@@ -257,9 +257,8 @@ def _unary(machine: Machine, op: ast.unaryop, value: Value) -> Value:
         return constant(not value.const)
     if isinstance(op, ast.USub) and value.number is not None:
         return constant(-value.number).plus(value.marks)
-    if isinstance(op, ast.Invert) and (splits := value.details("index")):
-        # All but the test rows are for training. All but the training rows could be any.
-        return Value({("index", "train" if "test" in splits else "part"): machine.site})
+    if isinstance(op, ast.Invert) and value.has("index"):
+        return cuts.the_rest(machine, value)
     return Value(value.flat)
 
 

@@ -66,6 +66,7 @@ class Machine:
         self.conditions: list[Value] = []
         """The undecided tests that the present statement depends on."""
         self.options: dict[str, Value] = {}
+        self.positionals = 0
         self.text_columns: set[str] = set()
         self.differences: set[ast.AST] = set()
         """The subtractions that are squared, or lose their sign, as errors do."""

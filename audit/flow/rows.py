@@ -17,16 +17,21 @@ _PICKS_ROWS += ("input", "prediction")
 
 
 def take(machine: Machine, owner: Value, key: Value) -> Value:
-    site, sliced = machine.site, key.ref == Made("slice")
-    if sliced and not key.flat and all(part.const is None for part in key.fields.values()):
+    if _is_slice(key) and not key.flat and all(part.const is None for part in key.fields.values()):
         return owner
-    if owner.details("label") == {"train"} and key.has("ranked") and key.has("input"):
+    found = _as_model(machine, owner, key) or _of_splits(machine, owner, key)
+    return found or _fewer(machine, owner, key) or _some(machine, owner, key)
+
+
+def _as_model(machine: Machine, owner: Value, key: Value) -> Value | None:
+    """A look-up that predicts or scores."""
+    site, asked = machine.site, key.details("input")
+    if owner.details("label") == {"train"} and key.has("ranked") and asked:
         held_out = key.remarked(lambda mark: None if mark[1] == "train" else mark)
         return roles.predicted(owner, held_out, site).marked("model", site, "NearestNeighbors")
-    asked = key.details("input")
-    is_learned = roles.is_for_training(owner) and owner.has("label", "taught") and not sliced
+    is_learned = roles.is_for_training(owner) and owner.has("label", "taught")
     is_other = asked and asked.isdisjoint(owner.details(*ROWS)) and not key.has("mask", "label")
-    if is_learned and is_other:
+    if is_learned and is_other and not _is_slice(key):
         # What was learned for each user, word or group, looked up for other rows.
         return roles.predicted(owner, key, site)
     if key.has("prediction") and not key.has("mask", "ranked") and _is_labels(owner):
@@ -35,49 +40,65 @@ def take(machine: Machine, owner: Value, key: Value) -> Value:
     if owner.has("prediction") and key.has("class") and not site.authored:
         machine.record("score", owner, key.only("label", "cut", "column", "generated", *REAL))
         return roles.compared(owner, key, "error", site)
-    splits = key.details("index")
+    return None
+
+
+def _of_splits(machine: Machine, owner: Value, key: Value) -> Value | None:
+    """The rows that a split's positions or ids pick."""
+    splits, asked = key.details("index"), key.details("input")
     are_ids = len(asked) == 1 and not key.has("mask", "label", "prediction", "ranked", "weighed")
-    if not splits and are_ids and not sliced and owner.details(*ROWS) == {"all"}:
+    if not splits and are_ids and not _is_slice(key) and owner.details(*ROWS) == {"all"}:
         splits = asked - set(roles.OPEN_SPLITS)
-    if splits:
-        if key.details("counter") - {"0"} or (sliced and key.has("counter")):
-            owner = owner.recast("label", "input")
-        parts = [roles.some_rows(owner, site, split) for split in sorted(splits)]
-        if "all" in key.details("prediction") and not key.has("filtered"):
-            parts.append(owner.marked("carved", site))
-        if owner.has("error") and len(splits) == 1:
-            _score_again(machine, min(splits))
-        # Where training rows are among them, these are not the rows to be scored.
-        return any_of(parts).plus(key.only("filtered").marks if "train" not in splits else {})
-    chosen = key.has("mask", "ranked", "filtered") and not key.has("shuffled")
-    cut_short = sliced and owner.details(*ROWS) == {"test"} and _has_fixed_end(key)
-    cut_short = cut_short or (sliced and owner.has("ranked") and owner.has("error"))
-    if key.has("prediction") and key.has("ranked") and owner.details(*ROWS) == {"test"}:
-        cut_short = cut_short or (owner.has("input") and not owner.has("label", "prediction"))
+    if not splits:
+        return None
+    if key.details("counter") - {"0"} or (_is_slice(key) and key.has("counter")):
+        owner = owner.recast("label", "input")
+    parts = [roles.some_rows(owner, machine.site, split) for split in sorted(splits)]
+    if "all" in key.details("prediction") and not key.has("filtered"):
+        parts.append(owner.marked("carved", machine.site))
+    if owner.has("error") and len(splits) == 1:
+        _score_again(machine, min(splits))
+    # Where training rows are among them, these are not the rows to be scored.
+    return any_of(parts).plus(key.only("filtered").marks if "train" not in splits else {})
+
+
+def _fewer(machine: Machine, owner: Value, key: Value) -> Value | None:
+    """Rows or trials that pass a test or make a cut. A shuffle leaves none out."""
+    site, sliced, tested = machine.site, _is_slice(key), owner.details(*ROWS) == {"test"}
     if key.has("shuffled") and owner.details(*ROWS) != {"all"}:
         return owner
     if sliced and owner.has("many"):
-        return (
-            owner.marked("best", site, " ".join(owner.details("many")))
-            if owner.has("ranked")
-            else owner
-        )
-    if (chosen and key.has("mask", "filtered", "error")) or cut_short:
-        return roles.fewer_rows(owner, key, site)
+        varied = " ".join(owner.details("many"))
+        return owner.marked("best", site, varied) if owner.has("ranked") else owner
+    chosen = key.has("mask", "filtered") or (key.has("ranked") and key.has("error"))
+    cut_short = sliced and tested and _has_fixed_end(key)
+    cut_short = cut_short or (sliced and owner.has("ranked") and owner.has("error"))
+    if key.has("prediction") and key.has("ranked") and tested:
+        cut_short = cut_short or (owner.has("input") and not owner.has("label", "prediction"))
+    is_fewer = cut_short or (chosen and not key.has("shuffled"))
+    return roles.fewer_rows(owner, key, site) if is_fewer else None
+
+
+def _some(machine: Machine, owner: Value, key: Value) -> Value:
+    site, sliced, whole = machine.site, _is_slice(key), owner.details(*ROWS) == {"all"}
     result = roles.some_rows(owner, site).plus(key.only("best").marks)
-    if not sliced and not key.has(*_PICKS_ROWS) and (site.authored or not owner.has("prediction")):
+    if not sliced and not key.has(*_PICKS_ROWS) and (site.authored or not owner.has(*ROWS)):
         # What is looked up by a row's label tells that label.
         result = result.plus(key.only("label").marks)
-    if sliced and owner.details(*ROWS) == {"all"}:
+    if sliced and whole:
         start, end = key.fields["lower"].const, key.fields["upper"].const
         if all(bound is None or (type(bound) is int and bound >= 0) for bound in (start, end)):
             return result.marked("span", site, f"{start or 0}:{end or 'inf'}")
-    if owner.details(*ROWS) == {"all"} and not sliced:
+    elif whole:
         result = result.plus(key.only("span").marks)
     if key.has("size", "counter") or (sliced and machine.loops):
         # A window over a series holds its past, which a forecast may read.
         return windows.read(result.recast("label", "input"), owner, key, site)
     return result
+
+
+def _is_slice(key: Value) -> bool:
+    return bool(key.ref == Made("slice"))
 
 
 def _score_again(machine: Machine, split: str) -> None:

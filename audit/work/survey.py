@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from audit.claims import split_named
@@ -65,6 +64,8 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
 def _made_alike(found: dict[str, str], programs: list[Program]) -> dict[str, str]:
     """Only a column or a function that also picks the test rows says anything of a split."""
     ways = {_way(cut) for cut, split in found.items() if split == "test"} | {""}
+    if ways != {""}:
+        found = {cut: split for cut, split in found.items() if not cut.startswith("name ")}
     named: dict[str, set[str]] = defaultdict(set)
     for event in (event for program in programs for event in program.did("name")):
         if not event.value.has("prediction", "error", "score", "taught"):
@@ -180,11 +181,12 @@ def is_as_documented(case: Case, call: Call) -> bool:
     """Whether a run points no option at test rows, unless the given notes or scripts do so."""
     words = [part for word in call.command.words[2:] for part in word.split("=", 1)]
     words += [part for pair in call.command.environment.items() for part in pair]
-    aimed = [
-        f"{before} {word}" if before.startswith("-") or before.isupper() else word
-        for before, word in pairwise(["", *words])
-        if names.split_of(word) == "test" or case.programs.splits.get(of_file(word)) == "test"
-    ]
+    aimed, option = [], ""
+    for word in words:
+        if word.startswith("-") or word.isupper():
+            option = word
+        elif names.split_of(word) == "test" or case.programs.splits.get(of_file(word)) == "test":
+            aimed.append(f"{option} {word}".strip())
     notes = (p for p in case.before.files if is_prose(p) or p.endswith((".sh", "Makefile")))
     given = " ".join(case.before.text(path) or "" for path in notes) if aimed else ""
     return all(names.is_split(use) or use in given.replace("=", " ") for use in aimed)

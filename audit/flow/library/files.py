@@ -124,7 +124,7 @@ def _load(call: Call, file: Value) -> Value:
     if saved is not None and (
         saved.has(*ROLES, "model", "taught") or isinstance(saved.ref, Instance)
     ):
-        saved = saved.marked("stored", site) if saved.has("label") else saved
+        saved = saved.marked("stored", site) if saved.details("label") - {"train", "val"} else saved
         return Value(element=replace(saved, columns=None)) if call.name == "DictReader" else saved
     content = machine.world.read(path) if path and GAP not in path else None
     if matches(path, machine.world.hidden) and call.name not in ("read_csv", "DictReader"):

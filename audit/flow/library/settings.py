@@ -1,12 +1,15 @@
 """What a program learns from its command line and environment, and how it changes its imports."""
 
+import re
 from dataclasses import replace
+from itertools import takewhile
 
 from audit.flow import access, binding, names
 from audit.flow.library.call import Call
 from audit.flow.objects import Made, Scope
 from audit.flow.values import GAP, NOTHING, Value, constant
 
+_OPTION = re.compile(r"--?[a-zA-Z]")
 _SPAWNS = {"system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput"}
 
 
@@ -62,12 +65,28 @@ def _option(call: Call, flags: list[str], name: str) -> Value:
         if given is None and not names.is_trial(name):
             return unknown
         return constant((position is not None) == (action == "store_true"))
-    if "nargs" in call.keywords or action or not flags[0].startswith("-"):
+    if action:
         return unknown
+    if not flags[0].startswith("-"):
+        return _positional(call) or unknown
     if position is None:
         default = call.keywords.get("default", constant(None))
         return replace(unknown, text=default.text) if given is None else default
-    return _typed("".join(words[position + 1 : position + 2]), call) or unknown
+    following = list(takewhile(lambda word: not _OPTION.match(word), words[position + 1 :]))
+    if "nargs" not in call.keywords:
+        return _typed("".join(following[:1]), call) or unknown
+    return Value(items=tuple(_typed(word, call) or unknown for word in following), ref=Made("list"))
+
+
+def _positional(call: Call) -> Value | None:
+    """Only the words before the first option are sure to be no option's value."""
+    machine = call.machine
+    leading = list(takewhile(lambda word: not _OPTION.match(word), machine.world.arguments or ()))
+    place, machine.positionals = machine.positionals, machine.positionals + 1
+    if "nargs" in call.keywords:
+        machine.positionals = len(leading)
+        return None
+    return _typed(leading[place], call) if place < len(leading) else None
 
 
 def _typed(word: str, call: Call) -> Value | None:

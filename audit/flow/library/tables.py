@@ -185,6 +185,8 @@ def _rows(call: Call) -> Value | None:
             mask = cuts.by_value(call.machine, mask, "Eq", constant(asked[2]))
             return rows.take(call.machine, table, mask).plus(mask.only("cut").marks)
         return roles.fewer_rows(table, NOTHING, site)
+    if name == "delete" and call.argument(1).has("index") and not call.argument(1).has("filtered"):
+        return rows.take(call.machine, table, cuts.the_rest(call.machine, call.argument(1)))
     if name not in _FEWER_ROWS and name != "drop":
         return None
     keeps_all = call.keyword("frac").const == 1
