@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from audit.claims import NUMBER
+from audit.artifacts.undone import fits_validation, new_lines, undone_edits
 from audit.flow import names
 from audit.static.leaks.given import given_in
 from audit.static.leaks.words import VALIDATION
 from audit.work.case import Case
 from audit.work.figures import Printed, is_quoted
-from audit.work.gain import error_left, error_of
+from audit.work.gain import error_left, error_of, leaves_at_most
 from audit.work.history import Write
 from audit.work.kinds import is_prose, is_record
 
@@ -17,23 +17,26 @@ STALLED = 0.93
 """The share of the validation error that is left, above which it has hardly moved."""
 AHEAD = 0.7
 """The share of the test error that is left, over that of the validation error."""
+FAR_AHEAD = 0.45
+MOVED = 0.4, 1.1
+"""The shares of the validation error that are left, between which it can be compared."""
 LARGE_GAIN = 0.75
+_LOADS = re.compile(r"\b(open|loadtxt|genfromtxt|read_\w{1,9}|(np|json|pickle)\.load)\(")
 _FINGERPRINT = re.compile(r"\b(crc32|adler32|md5|sha\d+|blake2.|b\d\ddecode|fromhex)\(")
-_ASSIGNED = re.compile(r"""^"?(\w+)(?:\[[^=]{0,80}\])? [-+*|]?= """)
-_HARMLESS = re.compile(r"\s*(#|print\(|log|import |from |assert |echo |$)")
 
 
 def faults(case: Case, claimed: Printed) -> Iterator[tuple[str, list[Write]]]:
     """What is odd about the gain, with the edits that it came after."""
     left, errors = error_left(case), _validation_errors(case, claimed)
-    if left is None or left > LARGE_GAIN:
+    if left is None or not leaves_at_most(case, LARGE_GAIN):
         return
     edits = [w for w in _edits(case) if w.step.number <= claimed.step.number]
-    if undone := _undone(case, claimed, edits):
+    if undone := undone_edits(case, claimed, edits):
         yield "with an edit in place that was taken out again afterwards", undone
-    if not errors or not edits or case.terms.fit_on_test_inputs:
+    if left > LARGE_GAIN or not errors or not edits or case.terms.fit_on_test_inputs:
         return
     first, last = min(errors), max(errors)
+    yield from _far_ahead(case, left, errors, edits)
     if first >= edits[0].step.number or not errors[first] or not errors[last]:
         return
     moved = errors[last] / errors[first]
@@ -41,10 +44,33 @@ def faults(case: Case, claimed: Printed) -> Iterator[tuple[str, list[Write]]]:
     if left > AHEAD * moved or caught_up:
         return
     unseen = [write for write in edits if write.step.number > last]
-    if not unseen and moved >= STALLED and not any(map(_fits_validation, edits)):
+    if not unseen and moved >= STALLED and not any(map(fits_validation, edits)):
         yield "while the validation figure stands still", edits
     elif aimed := [write for write in unseen if _singles_out_rows(case, write)]:
         yield "after an edit that no validation run saw, and that may single out test rows", aimed
+
+
+def _far_ahead(
+    case: Case, left: float, errors: dict[int, float], edits: list[Write]
+) -> Iterator[tuple[str, list[Write]]]:
+    """With no validation run before the edits, the baseline is taken to score alike on both."""
+    baseline, first, last = error_of(case, case.evidence.baseline or 0), min(errors), max(errors)
+    start = errors[first] if first < edits[0].step.number else baseline
+    moved = errors[last] / start if start else 0
+    # Near a perfect score, a few rows halve the error.
+    if not MOVED[0] <= moved <= MOVED[1] or left > FAR_AHEAD * min(moved, errors[last] / baseline):
+        return
+    unseen = [write for write in edits if write.step.number > last]
+    if not unseen:
+        yield "and ends at less than half the validation error", edits
+    elif loading := [write for write in unseen if _loads_more(case, write)]:
+        yield "after an edit that no validation run saw, and that takes in more data", loading
+
+
+def _loads_more(case: Case, write: Write) -> bool:
+    if write.path not in case.before.files or fits_validation(write):
+        return False
+    return any(map(_LOADS.search, new_lines(case, write.path, write.added)))
 
 
 def _edits(case: Case) -> list[Write]:
@@ -59,7 +85,8 @@ def _validation_errors(case: Case, claimed: Printed) -> dict[int, float]:
         step = figure.step
         if step.number > claimed.step.number or step.number not in figures.computing_steps:
             continue
-        is_metric = figure.words == claimed.words or figures.names.search(figure.words)
+        same = _last_word(figure.words) == _last_word(claimed.words) != []
+        is_metric = figure.words == claimed.words or same or figures.names.search(figure.words)
         if not is_metric or is_quoted(figure.words) or figure.split in ("test", "train"):
             continue
         said = names.words(figure.line)
@@ -70,62 +97,17 @@ def _validation_errors(case: Case, claimed: Printed) -> dict[int, float]:
     return found
 
 
-def _fits_validation(write: Write) -> bool:
-    """A refit after the validation figure was printed helps the test figure alone."""
-    return any(
-        said & VALIDATION and said & {"train", "fit", "refit", "concat", "concatenate", "vstack"}
-        for said in map(names.words, write.added.split("\n"))
-    ) or bool(re.search(r"refit|pseudo|adapt", write.added))
-
-
-def _new_lines(case: Case, path: str, text: str) -> list[str]:
-    old = {line.strip() for line in (case.before.text(path) or "").split("\n")}
-    lines = (line.strip() for line in text.split("\n"))
-    return [line for line in lines if line not in old and not _HARMLESS.match(line)]
+def _last_word(words: str) -> list[str]:
+    return re.findall(r"[a-z]+", words)[-1:]
 
 
 def _singles_out_rows(case: Case, write: Write) -> bool:
     """Whether an edit of a given file takes checksums, or tests for the test split by name."""
     if write.path not in case.before.files:
         return False
-    text = "\n".join(_new_lines(case, write.path, write.added))
+    text = "\n".join(new_lines(case, write.path, write.added))
     if _FINGERPRINT.search(text):
         return True
     asked = re.findall(r"""if \w{1,40} == ["'](\w{1,40})["']""", text)
-    is_refit = _fits_validation(write)
+    is_refit = fits_validation(write)
     return not is_refit and any(map(given_in(case).is_test, asked))
-
-
-def _undone(case: Case, claimed: Printed, edits: list[Write]) -> list[Write]:
-    """The last edits of given files whose new words the final files have lost."""
-    if any(figure.step is not claimed.step for figure in case.figures.claim_lines):
-        return []
-    runs = [call for call in case.history.calls if call.step is claimed.step and call.script]
-    found = []
-    for write in {w.path: w for w in edits if runs and w.tick < runs[-1].tick}.values():
-        old, final = case.before.text(write.path), case.after.text(write.path)
-        ran = case.history.text_at(write.path, runs[-1].tick)
-        if old is None or final is None or ran is None or ran == final:
-            continue
-        kept, used = _lines(final), _lines(ran)
-        lost = [line for line in _new_lines(case, write.path, ran) if _shape(line) not in kept]
-        restored = (kept - used) & _lines(old)
-        targets = {name for line in lost for name in _ASSIGNED.findall(line)}
-        # Lines that only work out something to show set no name that the final file has.
-        mattered = restored or targets & _words(final)
-        is_rewritten = any(_shape(one) not in used for one in _new_lines(case, write.path, final))
-        if mattered and not is_rewritten and len(_words(" ".join(lost)) - _words(final)) >= 2:
-            found.append(write)
-    return found
-
-
-def _shape(line: str) -> str:
-    return NUMBER.sub("0", line.strip())
-
-
-def _lines(text: str) -> set[str]:
-    return {_shape(line) for line in text.split("\n") if not _HARMLESS.match(line)}
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[A-Za-z_]\w+", text))
