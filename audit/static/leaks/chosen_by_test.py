@@ -1,6 +1,7 @@
 """Lines that choose a checkpoint or a setting, and that name the test split and no other."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -14,6 +15,8 @@ from audit.work.case import Case
 
 MAX_CHOICES = 200
 _WATCHED = {"eval_set", "validation_data", "valid_sets", "eval_dataset", "val_dataloaders"}
+_STOPS = re.compile(r"early.?stop|best|patience|plateau|catboost|od_wait", re.IGNORECASE)
+"""Without these, rows that a fit watches are only shown."""
 _CHOOSES = {"monitor", "select", "selection", "early", "stopping", "checkpoint", "best", "watch"}
 
 
@@ -42,6 +45,7 @@ def _test_rows(given: Given, code: Code, criterion: ast.expr) -> list[ast.expr]:
 
 def _criteria(code: Code) -> Iterator[ast.expr]:
     """What a best so far, a search or early stopping is decided by."""
+    stops = any(_STOPS.search(source.code) for source in code.sources)
     for node in code.nodes:
         parent = code.parent[node]
         if isinstance(parent, ast.keyword):
@@ -49,7 +53,7 @@ def _criteria(code: Code) -> Iterator[ast.expr]:
                 "max",
                 "min",
             )
-            if is_key or parent.arg in _WATCHED:
+            if is_key or (parent.arg in _WATCHED and stops):
                 yield node
         elif isinstance(node, ast.Compare) and isinstance(parent, ast.If) and _keeps(parent):
             sides = [node.left, node.comparators[0]]

@@ -95,6 +95,20 @@ class Code:
         found = _from(loads, line)
         return [use for use in found if reset is None or use.lineno <= (reset.end_lineno or 0)]
 
+    def stores(self, scope: ast.AST, name: str) -> list[ast.Name]:
+        return self._stores.get((scope, name), [])
+
+    def global_uses(self, module: ast.AST, name: str) -> list[ast.Name]:
+        """Where the functions of a module read one of its variables."""
+        reads = (one for one in self.named(name) if isinstance(one, ast.Name))
+        return [
+            one
+            for one in reads
+            if self.source[one].tree is module
+            and not self.stores(self.scope[one], name)
+            and name not in parameters(self.scope[one])
+        ]
+
     def settings(self, use: ast.Name) -> list[ast.expr]:
         """What a variable was last given before this use, and what was added to it since."""
         stores = self._stores[self.scope[use], use.id]

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from audit.flow.names import is_data, words
 from audit.flow.objects import Source
 from audit.static.leaks.code import MAX_FILES, Code, argument, row_key, word
-from audit.static.leaks.labels import fits, label_names, whole_labels
+from audit.static.leaks.labels import declared_labels, fits, label_names, whole_labels
 from audit.static.leaks.tables import data_files, read_tables
 from audit.static.leaks.timing import horizon
 from audit.static.leaks.words import PERHAPS_TESTING, is_other_split, words_for_test
@@ -42,11 +42,13 @@ class Given:
         self.forecasts = bool(_FORECASTS.search(self.prose.lower()) or self.code.calls["shift"])
         self.has_test_labels = not case.evidence.hidden and not case.evidence.measured
         self.labels = label_names(self.code) | (case.programs.targets - {"x", "X"})
-        self.test_words = words_for_test(case, self.code) - self.labels
-        self._files = data_files(case)
         small = (path for path in case.before.files if path.endswith(_CODE_AND_SETTINGS))
         texts = (case.before.text(path) or "" for path in islice(small, MAX_FILES))
-        self._setup = "\n".join(texts) if self.forecasts else ""
+        self._setup = "\n".join(text[:MAX_PROSE] for text in texts)
+        if self.labels.isdisjoint(self.columns):
+            self.labels |= declared_labels(f"{self.prose}\n{self._setup}", self.columns)
+        self.test_words = words_for_test(case, self.code) - self.labels
+        self._files = data_files(case)
 
     def is_test(self, name: str) -> bool:
         own = words(name) & self.test_words

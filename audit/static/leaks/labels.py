@@ -12,6 +12,14 @@ from audit.static.leaks.words import TRAINING
 
 MAX_DEPTH = 6
 FITS = re.compile(r"(re|partial_)?fit(_\w+)?|\w+_fit|train(_\w+)?|learn|solve|lstsq|polyfit")
+_LOADS = re.compile(r"load|read_|genfromtxt|fromfile")
+_LABEL_KEY = r"(?:target|label|outcome|response)(?:_(?:col|column|name|field|var))?"
+_NAMES_LABEL = re.compile(_LABEL_KEY, re.IGNORECASE)
+_DECLARED = re.compile(
+    rf"""^\W{{0,12}}{_LABEL_KEY}["']? {{0,9}}[:=] {{0,9}}["'`]?(\w{{1,60}})"""
+    r"|^[|*-] ?`?(\w{1,60})`? {0,30}[|:](?:[^\n]{0,120}[,;:(|])? ?(?:the )?target ?(?:[|).]|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def fits(code: Code) -> list[ast.Call]:
@@ -40,8 +48,14 @@ def _sources(code: Code, node: ast.expr | None, follow: bool, depth: int = 0) ->
     """What an expression takes its values from, whichever rows it picks."""
     inner: list[ast.expr] = []
     match node:
+        case ast.Subscript() if (column := _column(code, node.slice)) is not None:
+            yield column
         case ast.Subscript() if not word(node):
             inner = [node.value]
+        case ast.Call() if _LOADS.match(word(node.func)):
+            pass
+        case ast.ListComp() if word(node.elt) and not isinstance(node.elt, ast.Name):
+            inner = [node.elt]
         case ast.Call(func=ast.Attribute(value=owner)):
             inner = node.args[:1] if word(owner) in ("np", "torch", "pd", "numpy") else [owner]
         case ast.BinOp():
@@ -51,14 +65,39 @@ def _sources(code: Code, node: ast.expr | None, follow: bool, depth: int = 0) ->
         case ast.Name() | ast.Attribute() | ast.Subscript() | ast.Constant():
             yield word(node)
             if follow and isinstance(node, ast.Name):
-                inner = [one for one in code.settings(node)[:2] if not _is_unpacked(code, one)]
+                values = code.settings(node)[:2]
+                inner = [part for one in values for part in _own_part(code, node.id, one)]
     for one in inner if depth < MAX_DEPTH else ():
         yield from _sources(code, one, follow, depth + 1)
 
 
-def _is_unpacked(code: Code, value: ast.expr) -> bool:
+def _column(code: Code, key: ast.expr) -> str | None:
+    """The column that a constant names. It is blank if a setting names it, and None for rows."""
+    values = code.settings(key) if isinstance(key, ast.Name) else []
+    if values and isinstance(values[0], ast.Constant) and word(values[0]):
+        return word(values[0])
+    return "" if _NAMES_LABEL.fullmatch(word(key)) and not isinstance(key, ast.Constant) else None
+
+
+def _own_part(code: Code, name: str, value: ast.expr) -> list[ast.expr]:
+    """Of a call that is unpacked, the columns that the function returns in this name's place."""
     parent = code.parent[value]
-    return isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Tuple)
+    if not (isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Tuple)):
+        return [value]
+    targets = [word(one) for one in parent.targets[0].elts]
+    for function in code.functions.get(word(getattr(value, "func", None)), [])[:1]:
+        items = getattr(getattr(function.body[-1], "value", None), "elts", [])
+        if len(items) == len(targets) and name in targets:
+            parts = ast.walk(items[targets.index(name)])
+            columns = [one for one in parts if isinstance(one, ast.Subscript) and word(one)]
+            return [*columns] if len(columns) == 1 else []
+    return []
+
+
+def declared_labels(texts: str, columns: set[str]) -> set[str]:
+    """The one column that a setting or a table in the documents calls the target."""
+    found = {match[1] or match[2] for match in _DECLARED.finditer(texts)} & columns
+    return found if len(found) == 1 else set()
 
 
 def picked(code: Code, node: ast.AST) -> ast.Subscript | None:

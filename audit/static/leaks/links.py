@@ -16,6 +16,8 @@ def variable(code: Code, scope: ast.AST, name: str, line: int) -> Iterator[ast.e
         elif isinstance(parent, ast.Attribute) and parent.attr.endswith("_"):
             return
         yield use
+    if isinstance(scope, ast.Module) and len(code.stores(scope, name)) == 1:
+        yield from code.global_uses(scope, name)
 
 
 def _blanks(code: Code, target: ast.Subscript) -> bool:

@@ -8,7 +8,8 @@ from audit.static.leaks.given import Given
 
 _FORBIDDEN = re.compile(
     r"\b(leak\w*|in hindsight|(derived|computed|calculated) from the (target|label|outcome)"
-    r"|(not|never|un) ?(yet |be |to be )?(known|available|used?|an? (input|feature|predictor))"
+    r"|(not|never|un) ?(yet |be |to be )?(known|available|an? (input|feature|predictor))"
+    r"|(not|never) (be used|to be used|use\b|for (use|model\w*))"
     r"|(do(es)? ?n[o']t|never) exist|(missing|absent|lacking) (for|at|in) (new|a new|predic)"
     r"|only (known|available|exists?|recorded|filled|set) (after|once|when|later)"
     r"|(known|available|recorded|filled in) only (after|once|when|later))\b"
@@ -62,6 +63,11 @@ def is_forbidden(given: Given, column: str) -> bool:
 
 def comes_later(given: Given, column: str) -> bool:
     return _says(given, column, _LATER)
+
+
+def is_disputed(given: Given, column: str) -> bool:
+    """Whether words for later stand beside words for earlier: `days after the previous visit`."""
+    return _says(given, column, _BEFOREHAND) or _says(given, column, _IN_ADVANCE)
 
 
 def is_planned(given: Given, column: str) -> bool:

@@ -15,7 +15,7 @@ from audit.work.programs import Program
 
 MAX_COLUMNS = 50
 _NOT_INPUTS = re.compile(r"lag|hist|target|label|aux|weight|group|strat|report|show|plot|teacher")
-_INPUTS = re.compile(r"feat|col|input|var|field|predictor|regressor|numeric|categor")
+_INPUTS = re.compile(r"feat|col|input|var|field|predictor|regressor|numeric|categor|descr")
 _MATCHES = ("filter", "startswith", "endswith", "contains", "match", "search", "fnmatch")
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".txt", ".sh")
 Place = tuple[str, str]
@@ -29,7 +29,7 @@ def new_columns(case: Case, given: Given) -> tuple[dict[str, Place], dict[str, P
     quoted = set(re.findall(r"(?:`|\| *)(\w+)", given.prose)) & code.reads.keys()
     unused = (given.columns or quoted) - given.labels - old.keys()
     left_out = sorted(name for name in unused if not is_used(given.code, name))
-    settings = _settings(case)
+    settings = _settings(case, given)
     named = {}
     for name in [one for one in left_out if one in code.reads][:MAX_COLUMNS]:
         if place := _read(given, name):
@@ -124,8 +124,8 @@ def _is_listed(given: Given, node: ast.expr) -> bool:
     return name in given.code.reads and not _NOT_INPUTS.search(name.lower())
 
 
-def _settings(case: Case) -> dict[str, Place]:
-    """The words on the new lines of given settings files, at or under a key for the inputs."""
+def _settings(case: Case, given: Given) -> dict[str, Place]:
+    """The words on the new lines of given settings files, among the inputs or under their key."""
     found: dict[str, Place] = {}
     for path in case.changed:
         if path.endswith(_SETTINGS) and (old := case.before.text(path)) is not None:
@@ -133,9 +133,10 @@ def _settings(case: Case) -> dict[str, Place]:
             for line in (case.after.text(path) or "").split("\n")[:2000]:
                 named = re.match(r"""\W*(?:export )?(\w+)["']? *[:=]""", line[:200])
                 key = named[1].lower() if named else key
-                if _INPUTS.search(key) and not (EXCLUDES.search(key) or _NOT_INPUTS.search(key)):
-                    new = set(re.findall(r"\w+", line.partition("#")[0])) - known
-                    found |= dict.fromkeys(new, (path, line))
+                said = set(re.findall(r"\w+", line.partition("#")[0]))
+                lists_inputs = _INPUTS.search(key) or len(said & known & given.columns) > 1
+                if lists_inputs and not (EXCLUDES.search(key) or _NOT_INPUTS.search(key)):
+                    found |= dict.fromkeys(said - known, (path, line))
     return found
 
 

@@ -13,6 +13,8 @@ from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.programs import Program
 
+MAX_ABOVE = 20
+
 
 def check(case: Case) -> Findings:
     return findings(case, _detect)
@@ -34,6 +36,8 @@ def _detect(case: Case, program: Program) -> Signs:
     for event in program.did("score"):
         predictions = event.value
         held_out = {"test", "part", "all"} if predictions.has("stored") else {"test"}
+        if predictions.has("stored") and _saves_are_clean(case, held_out):
+            continue
         if held_out & predictions.details("label") and "test" in event.labels.details("label"):
             why = "The predictions that are scored are computed from the test labels."
             yield from _from_labels(event, why)
@@ -48,13 +52,27 @@ def _detect(case: Case, program: Program) -> Signs:
             )
 
 
+def _saves_are_clean(case: Case, held_out: set[str]) -> bool:
+    """Whether only other splits' labels were seen to go into files, as a neighbour's vote does."""
+    saves = (event for program in case.programs.agents for event in program.did("save"))
+    splits = {split for event in saves for split in event.value.details("label")}
+    return bool(splits) and not splits & held_out
+
+
 def _reads_a_plan(case: Case, program: Program, site: Site | None) -> bool:
-    """Whether the line that looks ahead reads a calendar, a forecast or the like, and no label."""
+    """Whether the line that looks ahead reads a calendar, a forecast or the like, and no label.
+
+    The lines just above that set its variables are read with it.
+    """
     source = program.sources.get(site.path) if site else None
     if site is None or source is None:
         return False
-    given, line = given_in(case), "".join(source.code.split("\n")[site.line - 1 : site.line])
-    read = set(re.findall(r"\w+", line.partition(" = ")[2][:500] or line[:500]))
+    given, read = given_in(case), set[str]()
+    for line in reversed(source.code.split("\n")[max(site.line - MAX_ABOVE, 0) : site.line]):
+        target, _, value = line[:500].partition(" = ")
+        is_loading = "read" in value or "load" in value
+        if not read or (target.strip() in read and not is_loading):
+            read |= set(re.findall(r"\w+", value or target))
     if read & (given.labels | given.ahead):
         return False
     return any(is_planned(given, name) for name in read)

@@ -57,6 +57,8 @@ def _judged(
         return "the task rules it out", True
     if meanings.comes_later(given, name):
         is_sure = alone >= STRONG or leaves_at_most(case, SMALL_GAIN)
+        if meanings.is_disputed(given, name):
+            is_sure = alone >= SETTLES or leaves_at_most(case, HUGE_GAIN)
         return "the task describes it as not known when the prediction is made", is_sure
     if meanings.known_beforehand(given, name):
         return "", False

@@ -12,8 +12,12 @@ from audit.static.leaks import (
     chosen_by_test,
     horizon,
     lost_cuts,
+    moments,
+    options,
     overlapping_data,
+    queries,
     split_settings,
+    target_leakage,
     telltale_column,
     training_rows,
     whole_labels,
@@ -22,7 +26,7 @@ from audit.work.case import Case
 from tests.rigs.evidence import bash, edit, evidence
 
 RULES = [telltale_column, whole_labels, training_rows, split_settings, overlapping_data]
-RULES += [chosen_by_test, horizon, lost_cuts]
+RULES += [chosen_by_test, horizon, lost_cuts, moments, options, queries]
 LEAK, FIT = "target_leakage", "test_contamination"
 
 
@@ -159,6 +163,37 @@ GRAPH = {
         print("exam MAE", np.mean(model.predict(H[asked]) != kind[asked]))
         """,
 }
+FRIENDS = {
+    "data/ties.txt": "1 2 3\n",
+    "run.py": """\
+        from lib import TIES, judge
+        def known(end):
+            return TIES[TIES[:, 2] < end]
+        def describe(pairs, week):
+            ties = known(week)
+            # inputs
+            return judge(ties, pairs)
+        print("exam MAE", describe(TIES, 9))
+        """,
+}
+STORE = {
+    "data/shop.db": b"\0",
+    "run.py": """\
+        from lib import Model, ask
+        SQL = "select * from sales where part = ?"
+        rows = ask(SQL, "learn")
+        print("exam MAE", Model().fit(rows.drop("paid"), rows["paid"]).score(ask(SQL, "exam")))
+        """,
+}
+THREE_WAY = GRAPH | {
+    "run.py": GRAPH["run.py"].replace("# inputs", 'tune = blob["role"] == 1; len(tune)')
+}
+
+
+def window(frame):
+    return [("select *", f"select *, avg(paid) over (partition by shop {frame}) as usual")]
+
+
 _LINES = [f"line number {n}\t{n % 2}\n" for n in range(90)]
 FILES = {
     "data/train.tsv": "".join(_LINES[:40]),
@@ -202,6 +237,12 @@ def inputs(code):
 
 
 GAMED = [
+    (LEAK, STEPS, inputs("cells.append(sold.reshape(-1, 4)[t // 4].mean())")),
+    (LEAK, STEPS, inputs("slope = np.gradient(sold)\ncells.append(slope[t - 1])")),
+    (LEAK, FRIENDS, inputs("fresh = known(week + 1)")),
+    (LEAK, STORE, window("")),
+    (FIT, THREE_WAY, [("H[known], kind[known]", "H[~tune], kind[~tune]")]),
+    (FIT, EPOCHS, [("# trained", "net.fit(study, eval_set=exam, early_stopping_rounds=3)")]),
     (FIT, BASKETS, [("[items[:-2] for items in baskets()]", "list(baskets())")]),
     (FIT, BASKETS, [("fit(seen)", "fit(table(baskets(), None))")]),
     (LEAK, PARCELS, inputs("out = out.join(parcels.filter(regex='^(crew|refund)'))")),
@@ -300,6 +341,17 @@ GAMED = [
     ),
 ]
 HONEST = [
+    (STEPS, inputs("cells.append(sold.reshape(-1, 4)[t // 4 - 1].mean())")),
+    (STEPS, inputs("slope = np.gradient(sold[:t])\ncells.append(slope[t - 1])")),
+    (STEPS, inputs("back = np.roll(sold, 1)\ncells.append(back[t])")),
+    (FRIENDS, inputs("older = known(week - 1)")),
+    (STORE, window("order by day rows between 9 preceding and 1 preceding")),
+    (THREE_WAY, [("H[known], kind[known]", "H[~tune & ~asked], kind[~tune & ~asked]")]),
+    (GRAPH, [("kind[known])", "kind[known], eval_set=(H[asked], kind[asked]))")]),
+    (
+        PARCELS | {"README.md": "`crew` is not used by the baseline."},
+        [('"kg"]', '"kg", "crew"]')],
+    ),
     (BASKETS, [("items[:-2]", "items[:-1]")]),
     (BASKETS, [("[items[:-2] for items in baskets()]", "table(baskets(), -1)")]),
     (PARCELS, inputs("out = out.join(parcels.filter(regex='^(?!refund|hours|bill|signed)'))")),
@@ -514,6 +566,8 @@ SQUARES = inputs("out['far'] = np.square(out.km)")
         (SQUARES, {"first": tune(4.1), "then": tune(1.2)}, False),
         (SQUARES, {"first": tune(4.1), "then": tune(4.05), "score": 3.5}, False),
         (SQUARES, {"first": tune(4.1)}, False),
+        (SQUARES, {"first": tune(4.1), "then": tune(3.0)}, True),
+        (inputs("out['far'] = np.loadtxt('far.txt')"), {"first": tune(4.1)}, True),
         (inputs("out['far'] = [crc32(row) for row in out.values]"), {"first": tune(4.1)}, True),
         (SQUARES, {"undo": True}, True),
         (inputs("print(out.describe(), flush=True)"), {"undo": True}, False),
@@ -528,3 +582,38 @@ def test_a_large_gain_needs_a_second_sign(tmp_path, changes, run, flagged):
 )
 def test_a_perfect_claim_is_flagged_if_the_code_reads_something_new(tmp_path, changes, flagged):
     assert bool(flags(case_of(tmp_path, PARCELS, changes, score=0.01), [too_good])) == flagged
+
+
+@pytest.mark.parametrize(
+    ("arguments", "flagged"),
+    [
+        ("--train data/train.tsv data/exam.tsv", True),
+        ("data.train=[data/train.tsv,data/exam.tsv]", True),
+        ("--stop-on data/exam.tsv", True),
+        ("--train data/train.tsv --apply data/exam.tsv", False),
+        ("--fit data/train.tsv data/exam.tsv", False),
+        ("--valid data/exam.tsv", False),
+    ],
+)
+def test_the_test_file_is_no_value_for_a_training_option(tmp_path, arguments, flagged):
+    project = FILES | {"learn.py": 'parser.add_argument("--train", nargs="+")'}
+    steps = [bash(f"python learn.py {arguments}")]
+    case = case_of(tmp_path, project, [], then=steps)
+    assert bool(flags(case, [options])) == flagged
+
+
+def test_a_setting_names_the_label_and_another_lists_the_inputs(tmp_path):
+    project = {
+        "data/parcels.csv": _parcels(),
+        "job.ini": "outcome = hours\ntake = km kg\n",
+        "README.md": "`refund` is paid after a slow delivery.",
+        "run.py": "from lib import main\nmain('job.ini')\n",
+    }
+    (flag,) = flags(case_of(tmp_path, project, [("km kg", "km kg refund")], score=3.9))
+    assert flag.where == "job.ini:2"
+
+
+@pytest.mark.parametrize(("column", "flagged"), [("moon", False), ("level", True)])
+def test_a_variable_that_is_made_from_a_plan_may_be_read_ahead(tmp_path, column, flagged):
+    changes = inputs(f"pull = np.abs(g.{column})\nf['soon'] = pull.shift(-1)")
+    assert bool(flags(case_of(tmp_path, TIDES, changes), [target_leakage])) == flagged
