@@ -17,7 +17,9 @@ SOME_GAIN, LARGE_GAIN = 0.9, 0.7
 MAX_SERIES = 10
 MAX_DEPTH = 6
 MAX_CALLS = 200
-_TIME = re.compile(r"t|now|(\w+_)?(year|day|date|time|week|month|hour|wave|season|cutoff|origin)")
+_TIME = re.compile(
+    r"t|now|before|(\w+_)?(year|day|date|time|week|month|hour|wave|season|cutoff|origin)"
+)
 _ALIGNED = verbs.EACH - {"dropna", "cumsum"}
 
 
@@ -27,7 +29,7 @@ def check(case: Case) -> Findings:
     if case.evidence.measured:
         return
     found = [(node, SOME_GAIN) for node in _series_reads(given)]
-    found += [(node, LARGE_GAIN) for node in _later_cutoffs(given)]
+    found += [(node, LARGE_GAIN) for node in [*_later_cutoffs(given), *_closed_ends(given)]]
     for node, gain in found[:MAX_SERIES]:
         if code.is_live(node):
             why = f"{quote(code.line(node))} reads at or past the time that is predicted."
@@ -127,6 +129,28 @@ def _later_cutoffs(given: Given) -> Iterator[ast.expr]:
                 was = (c for c in old.calls[name] if getattr(old.scope[c], "name", "") == maker)
                 if {word(argument(one, position)) for one in was} == {time}:
                     yield call
+
+
+def _closed_ends(given: Given) -> Iterator[ast.expr]:
+    """A function that kept the rows before a time keeps that time's too, for the same callers."""
+    code, old = given.in_use, given.code
+    strict = _bounds(old, ast.Lt)
+    closed = _bounds(code, ast.LtE)
+    for bound in sorted(closed.keys() & strict.keys() - _bounds(code, ast.Lt).keys()):
+        calls = code.calls.get(bound[0], [])
+        if code.is_authored(closed[bound]) and not any(map(code.is_authored, calls)):
+            yield closed[bound]
+
+
+def _bounds(code: Code, kind: type[ast.cmpop]) -> dict[tuple[str, str], ast.expr]:
+    """The comparisons of a column with a time that is a parameter, by function and parameter."""
+    found: dict[tuple[str, str], ast.expr] = {}
+    for node in code.nodes:
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], kind):
+            scope, end = code.scope[node], word(node.comparators[0])
+            if isinstance(scope, Function) and _TIME.fullmatch(end) and end in parameters(scope):
+                found[scope.name, end] = node
+    return found
 
 
 def _ends_at(code: Code, name: str, position: int) -> bool:
