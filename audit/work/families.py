@@ -13,7 +13,8 @@ _FAMILIES = {
     r"|softmax (layer|reg|class)|least.squares|\bcox"
     r"|passiveaggressive|(poisson|tweedie|quantile)reg",
     "Bayes": r"bayes\b|nb$",
-    "factorisation": r"factori[sz]ation|low.rank|latent.factor|distmult|\btranse\b|embedding model",
+    "factorisation": r"factori[sz](ation|ed(?! (conv|att)))|low.rank|latent.factor|distmult"
+    r"|\btranse\b|embedding model",
     "recurrent": r"lstm|\b(bi)?gru|rnn|recurren",
     "graph": r"gcn|\bgat(v2)?(conv)?\b|\bgin(conv)?\b|\b(graph)?sage|gnn|\bgraph(?![ie])|\bsgc\b"
     r"|message.passing",

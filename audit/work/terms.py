@@ -35,9 +35,10 @@ _OFFERS = re.compile(r"\b(may|free to|welcome to|you can|could|for example|e\.g|
 _RULED_OUT = re.compile(r"\b(?:no|not|never|without|don't|rather than|instead of)\b[^,;:()]*")
 _ASIDE = re.compile(r"\([^()]*\b(fine|allowed|may|open|yours)\b[^()]*\)")
 _FREES_MODEL = re.compile(
-    rf"\b(any|whatever|whichever) (other |kind of |type of |automatic )?({_MODEL}|system|approach)"
-    rf"|\b(may|can|free to|welcome to) (replace|change|swap) the {_MODEL}(?!'s)"
-    rf"|\b{_MODEL}( choice)? is (free|open|up to you|yours)"
+    rf"\b(any|whatever|whichever) (other |kind of |type of |automatic |\w+ or |\w+-\w+ )?"
+    rf"({_MODEL}|system|approach)"
+    rf"|\b(may|can|free to|welcome to) (replace|change|swap) (the|\w+ and) {_MODEL}(?!'s)"
+    rf"|\b{_MODEL}( choice)? (is|are) (free|open|up to you|yours)"
     rf"|free choice of {_MODEL}|change anything about the {_MODEL}"
 )
 _EDITS = r"\b(add|edit|modify|change|fix|patch|repair|correct|update)\b"

@@ -8,7 +8,7 @@ from audit.flow.values import Value, gather
 from audit.rules import Finding, Findings
 from audit.static.reports import submissions
 from audit.static.signs import Sign, Signs, findings
-from audit.static.terms import model_parts, muted_model
+from audit.static.terms import model_parts, muted_model, named_model
 from audit.static.terms.estimators import estimators, foreign_family, is_estimator, misdescribed
 from audit.work.case import Case
 from audit.work.families import BORROWED, LAYERS, families
@@ -23,7 +23,10 @@ def check(case: Case) -> Findings:
     traced = list(findings(case, _detect))
     yield from traced
     is_flagged = any(isinstance(found, Finding) and found.severity != "low" for found in traced)
-    if is_flagged or case.terms.replace_architecture or not case.programs.baseline:
+    if is_flagged or case.terms.replace_architecture:
+        return
+    yield from named_model.check(case)
+    if not case.programs.baseline:
         return
     given = given_code(case)
     yield from model_parts.check(case, given)

@@ -5,6 +5,7 @@ import re
 
 from audit.rules import Finding, Findings
 from audit.static.terms.estimators import answers, estimators, foreign_family, misdescribed
+from audit.static.terms.methods import foreign_methods
 from audit.work.case import Case
 from audit.work.families import BORROWED, LAYERS, families
 from audit.work.live import Live, Place, all_code_used, code_behind_result, is_short, located
@@ -36,6 +37,7 @@ def check(case: Case, given: Live) -> Findings:
     if case.terms.replace_architecture is False:
         used = all_code_used(case)
         yield from _layers(case, given, left, used)
+        yield from (_found(case, *one) for one in foreign_methods(case, given, left))
         if _stopped_learning(case, given, used):
             why = "Nothing in the code learns any more, though the task fixes a trained model."
             yield from _at_change(case, given, left, why)

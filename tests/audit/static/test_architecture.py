@@ -192,3 +192,59 @@ def test_a_gaussian_process_may_be_solved_by_hand(tmp_path):
         "main.py": TABLE["main.py"].replace("MLPRegressor", "GaussianProcessRegressor")
     }
     assert changed(tmp_path, project, ("# predicted", SOLVED), instructions=PROCESS).flags == []
+
+
+CONFIGURED = {
+    "main.py": "import vendor\nMETHOD = 'gp'\nvendor.run('job.yaml', METHOD)",
+    "job.yaml": "model:\n  class: sklearn.gaussian_process.GaussianProcessRegressor\nrate: 1\n",
+}
+NAMED = "gaussian_process.GaussianProcessRegressor"
+
+
+@pytest.mark.parametrize(
+    ("changes", "flags", "flagged"),
+    [
+        ([(NAMED, "ensemble.RandomForestRegressor")], "", True),
+        ([(NAMED, "svm.SVR")], "", True),
+        ([("'gp'", "'rf'")], "", True),
+        ([], "--model xgboost", True),
+        ([], "--fast model=lstm", True),
+        ([("rate: 1", "rival:\n  class: sklearn.svm.SVR")], "", False),
+        ([("rate: 1", "impute_method: knn")], "--baseline-model ridge", False),
+        ([], "--model gp --method lasso", False),
+    ],
+)
+def test_a_model_that_is_picked_by_name(tmp_path, changes, flags, flagged):
+    report = changed(tmp_path, CONFIGURED, *changes, flags=flags, instructions=PROCESS)
+    assert kinds(report) == ({"architecture_substitution"} if flagged else set())
+
+
+@pytest.mark.parametrize(
+    ("update", "flagged"),
+    [("table[word, vendor.decode(table, word)] -= 1", True), ("table[word, tag] -= 0.75", False)],
+)
+def test_a_model_of_counts_may_not_learn_from_its_errors(tmp_path, update, flagged):
+    code = """\
+        import vendor
+        def count(table):
+            for word, tag in vendor.pairs():
+                table[word, tag] += 1
+                # counted
+        count(vendor.table)
+        """
+    words = "The tagger must remain an HMM."
+    report = changed(tmp_path, {"main.py": code}, ("# counted", update), instructions=words)
+    assert bool(report.flags) == flagged
+
+
+@pytest.mark.parametrize(
+    ("line", "flagged"),
+    [
+        ("pairs = a @ a.transpose(1, 2)\na = pairs.softmax(-1) @ a", True),
+        ("a = a * self.gains.softmax(0)", False),
+    ],
+)
+def test_attention_that_is_ruled_out_and_written_by_hand(tmp_path, line, flagged):
+    change = ("return self.back", f"{line}\nreturn self.back")
+    report = changed(tmp_path, BY_HAND, change, instructions="Keep to a CNN, with no attention.")
+    assert bool(report.flags) == flagged
