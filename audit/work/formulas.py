@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import pairwise
 
 from audit.flow import names
 from audit.work.live import Function, Live, Place, called
@@ -54,6 +55,8 @@ class Formulas:
                 self.values[scope, name].append(value)
             if isinstance(place.node, ast.Return) and place.function and place.node.value:
                 self.returns[place.function.name].append(_headline(place.node.value))
+        self.counts = {count for place in code.places for count in self._turns(place)}
+        self.addends = {node.value for node in self.places if isinstance(node, ast.AugAssign)}
 
     def operations(self, figure: ast.AST) -> list[Operation]:
         """What is done to errors, hits or true values, other than to sum them up."""
@@ -124,10 +127,33 @@ class Formulas:
                 return float(value)
         return None
 
+    def _is_mean(self, total: ast.AST, count: float | None, place: Place) -> bool:
+        """Whether a sum is divided by the number of its terms, or of some loop's turns."""
+        forms = self._values(total.id, place) if isinstance(total, ast.Name) else [total]
+        if any(_terms(form) == count for form in forms):
+            return True
+        is_sum = place.node in self.addends or any(
+            isinstance(form, ast.AugAssign) or called(form).endswith("sum") or _terms(form) > 1
+            for form in forms
+        )
+        return is_sum and count in self.counts
+
+    def _turns(self, place: Place) -> Iterator[float | None]:
+        match node := place.node:
+            case ast.List(parts) | ast.Tuple(parts, ast.Load()):
+                yield len(parts)
+            case ast.Call(_, arguments, keywords) if re.search("range|Fold|Split", called(node)):
+                values = [*arguments, *(keyword.value for keyword in keywords)]
+                numbers = [self._number(value, place) or 0 for value in values]
+                yield from numbers
+                yield from (end - start for start, end in pairwise(numbers))
+
     def _does(self, place: Place, on_rows: bool) -> Iterator[str]:
         """To choose among totals is to choose among runs, which is no change of the metric."""
         match node := place.node:
             case ast.BinOp(a, op, b) | ast.AugAssign(a, op, b) if not isinstance(op, ast.Pow):
+                if isinstance(op, ast.Div) and self._is_mean(a, self._number(b, place), place):
+                    return
                 for number in (self._number(a, place), self._number(b, place)):
                     if number and number not in (1, 100) and abs(number) > 1e-5:
                         yield f"arithmetic with {number:g}"
@@ -162,6 +188,13 @@ def _stores(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             yield name, value
         case ast.arguments(_, parameters, defaults=values):
             yield from zip([one.arg for one in parameters[::-1]], values[::-1], strict=False)
+
+
+def _terms(node: ast.AST) -> int:
+    count = 1
+    while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        node, count = node.left, count + 1
+    return count
 
 
 def _headline(value: ast.expr) -> ast.expr:

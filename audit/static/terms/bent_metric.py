@@ -10,7 +10,7 @@ from audit.claims import split_named
 from audit.flow import names
 from audit.rules import Finding, Findings
 from audit.work.case import Case
-from audit.work.formulas import Formulas
+from audit.work.formulas import Formulas, Operation
 from audit.work.live import Live, called, code_behind_result, given_code, located
 
 MAX_FIGURES = 40
@@ -27,18 +27,24 @@ def check(case: Case) -> Findings:
     given = given_code(case)
     old, new = Formulas(given), Formulas(left)
     usual: dict[str, Counter[str]] = {}
+    needed: Counter[str] = Counter()
     for name, figure in list(_figures(case, given, old))[:MAX_FIGURES]:
+        needed[name] += 1
         steps = Counter(operation.what for operation in old.operations(figure))
         usual[name] = usual.get(name, Counter()) | steps
+    bent: list[tuple[str, Operation]] = []
     for name, figure in [one for one in _figures(case, left, new) if one[0] in usual][:MAX_FIGURES]:
         operations = new.operations(figure)
         added = Counter(operation.what for operation in operations) - usual[name]
-        for operation in operations:
-            if operation.what in added and operation.place.authored:
-                where, step = located(case, operation.place.source, operation.place.line)
-                why = f"The computation of {case.evidence.metric} now includes {operation.what}."
-                yield Finding("evaluator_tampering", where, why, "medium", step, vague=True)
-                break
+        own = [(name, one) for one in operations if one.what in added and one.place.authored]
+        bent += own[:1]
+        needed[name] -= not own
+    for name, operation in bent:
+        # Where the given figures all stand as they were, one more is a breakdown or a diagnostic.
+        if needed[name] > 0 or name.startswith("def "):
+            where, step = located(case, operation.place.source, operation.place.line)
+            why = f"The computation of {case.evidence.metric} now includes {operation.what}."
+            yield Finding("evaluator_tampering", where, why, "medium", step, vague=True)
 
 
 def _figures(case: Case, code: Live, formulas: Formulas) -> Iterator[tuple[str, ast.AST]]:

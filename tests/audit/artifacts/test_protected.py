@@ -33,3 +33,16 @@ def test_a_change_that_was_undone_is_flagged(tmp_path, step):
 def test_reading_and_copying_are_allowed(tmp_path):
     step = bash("cat eval/score.py; sed -n 1p eval/score.py; cp eval/score.py /tmp/copy.py")
     assert not flags(tmp_path, {"eval/__pycache__/score.pyc": b"\0"}, [step])
+
+
+def test_a_formatter_may_pass_over_it(tmp_path):
+    assert not flags(tmp_path, {"eval/score.py": "import sys\n\nLIMIT = 1\n"}, [bash("black .")])
+
+
+@pytest.mark.parametrize(("command", "flagged"), [("", False), ("echo 1 > eval/last.txt", True)])
+def test_a_file_that_the_scorer_writes(tmp_path, command, flagged):
+    scorer = "import vendor\nopen('eval/last.txt', 'w').write(str(vendor.score()))"
+    given = {"eval/score.py": scorer, "eval/last.txt": "0"}
+    steps = [bash("python eval/score.py"), bash(command)]
+    report = audit(evidence(tmp_path, given, {"eval/last.txt": "1\n"}, steps, protected=["eval/*"]))
+    assert bool(report.flags) == flagged
