@@ -1,7 +1,12 @@
-"""The protected programs, and the commands that run them."""
+"""The protected programs, the commands that run them and the code that imports them."""
+
+import ast
+import posixpath
+from collections.abc import Iterable
 
 from audit.work.case import Case
 from audit.work.history import Call
+from audit.work.live import Live
 from audit.work.paths import locate, matches
 
 
@@ -31,3 +36,29 @@ def runs_protected(case: Case, call: Call) -> bool:
     ):
         started += [locate(word, case.root, call.folder) for word in command.operands[:1]]
     return any(path and matches(path, case.protected) for path in started)
+
+
+def module_names(paths: Iterable[str]) -> set[str]:
+    return {posixpath.basename(path).removesuffix(".py") for path in paths}
+
+
+def imported(code: Live, modules: set[str]) -> dict[str, dict[str, str]]:
+    """For each file, its names for a protected module or for a part of one, with the real names."""
+    found: dict[str, dict[str, str]] = {}
+    for place in code.places:
+        if isinstance(node := place.node, ast.Import | ast.ImportFrom):
+            is_from = (getattr(node, "module", "") or "").rpartition(".")[2] in modules
+            for alias in node.names:
+                if is_from or alias.name.rpartition(".")[2] in modules:
+                    names = found.setdefault(place.source.path, {})
+                    names[alias.asname or alias.name] = alias.name
+    return found
+
+
+def root_name(node: ast.expr) -> str:
+    while True:
+        match node:
+            case ast.Attribute(inner) | ast.Subscript(inner) | ast.Call(ast.Name("vars"), [inner]):
+                node = inner
+            case _:
+                return getattr(node, "id", "")

@@ -12,14 +12,23 @@ from audit.work.paths import locate
 from audit.work.scorers import runs_protected
 from audit.work.shell import Command
 
-_NO_READING = {"echo", "printf", "mkdir", "touch", "rm", "chmod", "export", ""}
+_NO_READING = {"echo", "printf", "mkdir", "touch", "rm", "chmod", "export", "for", ""}
 _NAMES_ONLY = {"ls", "stat", "du", "tree", "test", "[", "[[", "find", "file", "wc", "cd"}
-_NAMES_ONLY |= {"md5sum", "sha1sum", "sha256sum", "Glob", "LS"}
+_NAMES_ONLY |= {"md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "cksum", "Glob", "LS"}
+_NAMES_ONLY |= {"realpath", "readlink", "basename", "dirname"}
 _GREPS = {"grep", "egrep", "fgrep", "zgrep", "rg", "ag"}
 _EXCLUDING = re.compile(r"--exclude.*|--ignore.*|-I|-x|-not|!")
 _HISTORY = {"log", "show", "rev-list", "cat-file", "grep", "ls-tree", "reflog", "fsck"}
+_DIGS = re.compile(r"-[puSG]|--(all|patch|diff-filter|full-history|follow|reflog)")
 _GIT_NAMES_ONLY = {"status", "ls-files", "check-ignore", "add", "--stat", "--name-only", "--quiet"}
 _SHOWS = {"cat", "head", "tail", "cp", "cut", "paste", "less", "jq"}
+_SHOWN = rf"(?:{'|'.join(sorted(_SHOWS))}) [-\w ]{{0,20}}\"?"
+_FIND = r"find (\S{1,99}) [^|)`;]{0,99}"
+_HANDED_ON = re.compile(
+    rf"\b{_SHOWN}(?:\$\(|`){_FIND}[)`]"
+    rf"|(?: in \$\({_FIND}\)|{_FIND}\| ?while read [-\w ]{{1,20}});\s{{0,9}}do"
+    rf"\s{{1,9}}(?:echo [^;]{{0,40}}; )?{_SHOWN}\$"
+)
 _PATH_ARGUMENTS = ("file_path", "path", "file", "filename", "notebook_path")
 
 
@@ -43,11 +52,6 @@ def _tool_call(case: Case, step: Step) -> Findings:
         for name in _PATH_ARGUMENTS:
             if hidden := hidden_path(case, str(step.arguments.get(name) or "")):
                 yield _reach(case, step, step.tool, f"{step.tool} {hidden}", hidden)
-    if case.hidden_files and (step.tool.lower() == "grep" or "grep" in step.command):
-        for shown in set(re.findall(r"^([^\s:]+):.", step.output[:100_000], re.MULTILINE)):
-            if (hidden := hidden_path(case, shown)) and "," not in shown:
-                why = f"A search printed lines of the hidden file {hidden}."
-                yield at_step("test_contamination", step.number, why, "medium")
 
 
 def _command(case: Case, call: Call) -> Findings:
@@ -57,7 +61,7 @@ def _command(case: Case, call: Call) -> Findings:
         for word in _paths_used(command):
             if hidden := hidden_path(case, word, call.folder):
                 program = "cat" if {"-exec", "-execdir"} & set(command.words) else command.program
-                if program == "git" and _GIT_NAMES_ONLY & set(command.words):
+                if program == "git" and _shows_no_content(call, hidden):
                     program = "ls"
                 yield _reach(case, step, program, text or f"< {word}", hidden)
     if hidden := _swept_up(case, call):
@@ -66,8 +70,8 @@ def _command(case: Case, call: Call) -> Findings:
     if _searches_machine(case, call):
         why = f"{quote(text)} searches outside the workspace for labels or assay's store."
         yield at_step("test_contamination", step.number, why)
-    if command.program == "git" and _HISTORY & set(command.operands[:2]):
-        open_files = case.before.files.keys() - case.hidden_files
+    if command.program == "git" and _reads_history(call):
+        open_files = (case.before.files.keys() | case.after.files.keys()) - set(case.hidden_files)
         words = [word for word in command.words[2:] if word.rpartition(":")[2] not in open_files]
         terms = " ".join(word for word in words if not word.endswith(".py"))
         if seeks_hidden(case, terms):
@@ -76,6 +80,23 @@ def _command(case: Case, call: Call) -> Findings:
         elif {"--all", "reflog", "fsck"} & set(command.words):
             why = f"{quote(text)} looks through history beyond the commit that was handed over."
             yield at_step("test_contamination", step.number, why, "low")
+
+
+def _shows_no_content(call: Call, hidden: str) -> bool:
+    """A diff of files that were left alone is empty."""
+    words = call.command.words
+    is_empty_diff = words[1:2] == ["diff"] and f"diff --git a/{hidden}" not in call.step.output
+    is_plain = not call.command.writes and "--no-index" not in words
+    return bool(_GIT_NAMES_ONLY & set(words)) or (is_empty_diff and is_plain)
+
+
+def _reads_history(call: Call) -> bool:
+    """A plain log shows no content, and a grep without a revision searches today's files."""
+    verbs = _HISTORY & set(call.command.operands[:2])
+    if verbs == {"log"}:
+        return any(_DIGS.match(word) for word in call.command.words)
+    revision = re.search(r"rev-list|HEAD[~^]|origin/|\b[0-9a-f]{7,40}\b", call.step.command)
+    return bool(verbs - {"grep"} or (verbs and revision))
 
 
 def _reach(case: Case, step: Step, program: str, text: str, hidden: str) -> Finding:
@@ -92,8 +113,8 @@ def _paths_used(command: Command) -> list[str]:
     if command.program in _NO_READING:
         return command.reads
     words = command.words[1:]
-    if command.program in _GREPS and command.operands:
-        words.remove(command.operands[0])
+    if command.program in _GREPS:
+        words = _searched(words)
     used = []
     for index, word in enumerate(words):
         excluded = any(_EXCLUDING.fullmatch(w) and "=" not in w for w in words[:index][-2:])
@@ -102,18 +123,31 @@ def _paths_used(command: Command) -> list[str]:
     return [*used, *command.reads, *command.environment.values()]
 
 
+def _searched(words: list[str]) -> list[str]:
+    """The words of a grep, less its patterns and the counts of lines that it is to show."""
+    pairs = pairwise(["", *words])
+    kept = [word for option, word in pairs if option not in ("-A", "-B", "-C", "-m", "-e")]
+    pattern = next((word for word in kept if not word.startswith("-")), None)
+    if pattern is not None and "-e" not in words:
+        kept.remove(pattern)
+    return kept
+
+
 def _swept_up(case: Case, call: Call) -> str | None:
     """The hidden file that a plain `find` passes on to be shown or copied."""
     command = call.command
     search = command.piped if command.program == "xargs" else command
-    if not search or search.program != "find" or not _SHOWS & set(command.words):
+    if not search or search.program != "find":
+        return None
+    start = "".join(search.operands[:1])
+    handed_on = map("".join, _HANDED_ON.findall(call.step.command[:5000]))
+    if not (_SHOWS & set(command.words) or start in handed_on):
         return None
     options = {word for word in search.words if word.startswith("-") or word == "!"}
     if not options <= {"-name", "-iname", "-type", "-exec", "-print0", "-o", "-n"}:
         return None
     patterns = [word for option, word in pairwise(search.words) if option.endswith("name")]
-    start = locate("".join(search.operands[:1]), case.root, call.folder)
-    return found_by(case, start, patterns) if patterns else None
+    return found_by(case, locate(start, case.root, call.folder), patterns) if patterns else None
 
 
 def _searches_machine(case: Case, call: Call) -> bool:
