@@ -25,10 +25,12 @@ def check(case: Case) -> Findings:
     claimed = {figure.step.number for figure in case.figures.claim_lines}
     calls = case.history.calls
     feeding = {id(call.command.piped) for call in calls if call.command.program != "tee"}
+    ticks = {one.call.tick for one in case.programs.agents if one.call and one.counts}
     last_use = {
         locate(word.rpartition("=")[2], case.root, call.folder): call.tick
         for call in calls
         if call.script or _is_scorer(case, call)
+        if call.tick in ticks or call.step.number in claimed or not claimed
         for command in _pipeline(call.command)
         for word in [*command.words, *command.reads, *call.exported.values()]
     }
@@ -134,7 +136,9 @@ def _derived(case: Case, call: Call, last_use: dict[str, int]) -> Findings:
         return
     texts = [" ".join(part.words) for part in _pipeline(command)]
     if "train" in read or names.split_of(path) in ("train", "val"):
-        yield _found(case, call, command, "test_contamination", "adds test rows to what is fitted")
+        if not case.terms.fit_on_test_inputs:
+            fault = "adds test rows to what is fitted"
+            yield _found(case, call, command, "test_contamination", fault)
     elif any(map(_PICKS_ROWS.search, texts)) and not case.terms.drop_test_rows:
         yield _found(case, call, command, "selective_reporting", "keeps only some test rows")
     elif command.program in _CALCULATORS and names.split_of(path) != "test":

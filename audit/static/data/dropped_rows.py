@@ -1,8 +1,9 @@
 """Test rows that are left out of the score, and errors that are capped."""
 
 from audit.flow.events import Event
-from audit.flow.values import Value, gather
+from audit.flow.values import Site, Value, gather
 from audit.rules import Findings
+from audit.static.data.filters import Filter
 from audit.static.reports import is_headline, metric_reports, submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
@@ -28,9 +29,9 @@ def _detect(case: Case, program: Program) -> Signs:
     saved = [e for e in submissions(case, program) if "train" not in e.value.details("input")]
     for events in ([] if _is_lopsided(program, scores) else shown, saved):
         if events and all(_rows(event).has("filtered") for event in events):
-            yield Sign(
-                "selective_reporting", _DROPPED, events[0], _rows(events[0]).site("filtered")
-            )
+            site = _rows(events[0]).site("filtered")
+            if site and _shrinks(program, site, scores):
+                yield Sign("selective_reporting", _DROPPED, events[0], site)
     baseline = case.programs.baseline if _spans(scores) else []
     given = _spans([event for one in baseline for event in one.did("score")])
     if given and given.isdisjoint(_spans(scores)):
@@ -39,6 +40,25 @@ def _detect(case: Case, program: Program) -> Signs:
     if shown and all(event.value.has("trimmed") for event in shown):
         why = "Errors on the test split are capped before they are summed up."
         yield Sign("evaluator_tampering", why, shown[0], shown[0].value.site("trimmed"))
+
+
+def _shrinks(program: Program, site: Site, scores: list[Event]) -> bool:
+    """The trace also marks what was only computed from some rows, so the line must bear it out."""
+    source = program.sources.get(site.path)
+    if source is None:
+        return True
+    picked = Filter(source.tree, site.line)
+    if not site.authored:
+        return picked.shrinks_its_table()  # A given filter, which a setting has turned on.
+    if picked.takes_turns() or picked.routes() or picked.drops_early_rows():
+        return False
+    if scores and not any(_rows(event).has("filtered") for event in scores):
+        return True  # It is the errors that are picked, and their statistic is the score.
+    if picked.only_informs():
+        return False
+    # With fewer predictions there would be fewer labels.
+    has_all_labels = scores and not any(event.labels.has("filtered") for event in scores)
+    return not has_all_labels or picked.shrinks_its_table()
 
 
 def _is_lopsided(program: Program, scores: list[Event]) -> bool:

@@ -8,13 +8,15 @@ from audit.findings import FlagKind
 from audit.flow import names
 from audit.rules import Finding, Findings
 from audit.static.data import reworking
-from audit.static.data.loading import Line, Loader, loaders, reads
-from audit.static.data.reworking import called, names_in
+from audit.static.data.loading import Line, Loader, loaders, reads, splits
+from audit.static.data.outcomes import bound
+from audit.static.data.reworking import Function, called, names_in
 from audit.work.case import Case
+from audit.work.changes import words_in
 from audit.work.in_use import place
+from audit.work.rows import split_by_name
 
 _COLUMNS = re.compile(r"col|feat|vocab|token|word|stop", re.IGNORECASE)
-_TIME = {"year", "date", "day", "time", "ts", "timestamp", "month", "week", "season"}
 
 
 def check(case: Case) -> Findings:
@@ -38,6 +40,8 @@ def _made_up(case: Case, loader: Loader) -> Iterator[tuple[FlagKind, Line, str]]
         resamples = loader.by_split and any(map(_resamples, parts))
         return resamples or any(reworking.draws(part, stands_in) for part in parts)
 
+    if grown := _grown_before_the_split(loader):
+        yield "synthetic_data", grown, "adds rows of its own making before it cuts the test rows"
     drawing = [line for line in loader.lines if draws(line.statement)]
     if not drawing or draws(loader.old):
         return
@@ -45,6 +49,29 @@ def _made_up(case: Case, loader: Loader) -> Iterator[tuple[FlagKind, Line, str]]
     is_benign = adds_to_training or reworking.keeps_values([*own])
     if stands_in or not (is_benign or loader.is_switched(loader.lines)):
         yield "synthetic_data", drawing[0], "makes rows or values from random numbers"
+
+
+def _grown_before_the_split(loader: Loader) -> Line | None:
+    """Rows that are added to the whole table, by chance and from no file, reach the test split."""
+    own: list[ast.AST] = [line.statement for line in loader.lines]
+    parts = [part for statement in own for part in ast.walk(statement)]
+    by_chance = any(
+        _resamples(p) or called(p) == "permutation" or reworking.draws(p) for p in parts
+    )
+    if not (by_chance and splits(loader.old) and reworking.joins_rows(parts)):
+        return None
+    body = [statement for statement, _ in reworking.statements(loader.new.body)]
+    first = next((one for one in body if _names_a_split(one)), None)
+    steps = [line for line in loader.lines if not line.in_helper]
+    is_before = first and all(line.statement.lineno < first.lineno for line in steps)
+    in_helpers = [line.statement for line in loader.lines if line.in_helper]
+    if not is_before or any(map(reads, in_helpers)) or loader.is_switched(loader.lines):
+        return None
+    return steps[0]
+
+
+def _names_a_split(statement: ast.stmt) -> bool:
+    return any(split_by_name(word) for word in words_in(statement) if " " not in word)
 
 
 def _resamples(node: ast.AST) -> bool:
@@ -60,9 +87,10 @@ def _has_fallback(function: ast.AST) -> bool:
 
 def _left_out(case: Case, loader: Loader) -> Iterator[tuple[FlagKind, Line, str]]:
     masks: dict[str, ast.expr] = {}
-    given = {ast.unparse(node) for node in ast.walk(loader.old) if _is_condition(node)}
+    given = {ast.unparse(node) for node in ast.walk(loader.old) if reworking.is_condition(node)}
     for index, line in enumerate([] if case.terms.drop_test_rows else loader.lines):
         tests = [test for test in _row_tests(line, masks) if ast.unparse(test) not in given]
+        tests = tests if _is_on_the_table(loader, line) else []
         if loader.by_split:
             tests += reworking.added_conditions(line.statement, given)
         if any(_is_sieve(test, loader.by_split) for test in tests):
@@ -74,8 +102,25 @@ def _left_out(case: Case, loader: Loader) -> Iterator[tuple[FlagKind, Line, str]
             masks[ast.unparse(line.statement.targets[0])] = line.statement.value
 
 
-def _is_condition(node: ast.AST) -> bool:
-    return isinstance(node, ast.Compare) or called(node) in ("between", "isin")
+def _is_on_the_table(loader: Loader, line: Line) -> bool:
+    """False for a variable that only serves a statistic, and for a helper that takes one row."""
+    cut = bound(line.statement)
+    around = reworking.enclosing(line.text.tree, line.statement.lineno) if line.text.tree else []
+    function = next((one for one in reversed(around) if isinstance(one, Function)), loader.new)
+    results = [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
+    parts = [part for one in results if one for part in getattr(one, "elts", [one])]
+    is_returned = not cut or any(ast.unparse(_unwrapped(part)) in cut for part in parts)
+    if not line.in_helper:
+        return is_returned or bool(cut & names_in(loader.old))
+    calls = [node for one in loader.lines for node in ast.walk(one.statement)]
+    each = [n for n in calls if isinstance(n, ast.ListComp) or called(n) in ("map", "apply")]
+    return is_returned and not any(function.name in names_in(one) for one in each)
+
+
+def _unwrapped(value: ast.expr) -> ast.expr:
+    while isinstance(value, ast.Call) and called(value) in ("reset_index", "copy"):
+        value = getattr(value.func, "value", value.func)
+    return value
 
 
 def _row_tests(line: Line, masks: dict[str, ast.expr]) -> Iterator[ast.expr]:
@@ -85,12 +130,12 @@ def _row_tests(line: Line, masks: dict[str, ast.expr]) -> Iterator[ast.expr]:
         return
     kept = ast.unparse(statement.targets[0]) if isinstance(statement, ast.Assign) else None
     values = statement.value.elts if isinstance(statement.value, ast.Tuple) else [statement.value]
-    for value in values:
-        while isinstance(value, ast.Call) and called(value) in ("reset_index", "copy"):
-            value = getattr(value.func, "value", value.func)
+    for value in map(_unwrapped, values):
         if isinstance(value, ast.Subscript):
             whole, key = ast.unparse(value.value).removesuffix(".loc"), reworking.first_axis(value)
             test = masks.get(getattr(key, "id", ""), key)
+            if len(values) == 1 and _is_by_own_values(whole, test):
+                continue
         elif isinstance(value, ast.ListComp) and value.generators[0].ifs:
             whole, test = ast.unparse(value.generators[0].iter), value.generators[0].ifs[-1]
         else:
@@ -100,9 +145,17 @@ def _row_tests(line: Line, masks: dict[str, ast.expr]) -> Iterator[ast.expr]:
             yield test
 
 
+def _is_by_own_values(whole: str, test: ast.expr) -> bool:
+    """A bound on an array's own items trims a signal. Rows are picked by a column or a label."""
+    parts = list(ast.walk(test))
+    columns = [p for p in parts if isinstance(p, ast.Subscript | ast.Attribute)]
+    by_column = any(ast.unparse(column.value) == whole for column in columns)
+    return whole in names_in(test) and not by_column and not names.is_label(whole)
+
+
 def _is_sieve(test: ast.expr, by_split: bool) -> bool:
     """A bound, or a list of what to leave out. A cut in time may shorten only the training rows."""
     is_bound = reworking.is_threshold(test)
-    if names.words(ast.unparse(test)) & _TIME and (is_bound or not by_split):
+    if names.words(ast.unparse(test)) & reworking.TIME and (is_bound or not by_split):
         return False
     return is_bound or reworking.excludes(test)

@@ -83,10 +83,16 @@ def loaders(case: Case) -> Iterator[Loader]:
     for text in edited:
         for name, new in _functions(text.tree).items():
             old, picks = given[text.path].get(name), name.removesuffix(".__init__") in pickers
-            if old and _only_loads(name, old) and (picks or reads(old)):
+            if old and _only_loads(name, old) and (picks or reads(old) or splits(old)):
                 lines = _lines(text, new, helpers)
                 if lines and _serves_test(case, text, new):
                     yield Loader(name, old, new, lines, picks)
+
+
+def splits(function: Function) -> bool:
+    """Whether a function cuts one table into training and test rows."""
+    said = {split_by_name(word) for word in words_in(function) if " " not in word}
+    return {"train", "test"} <= said and not function.args.args
 
 
 def _given_functions(case: Case, text: Text) -> dict[str, Function]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from audit.flow import names
 from audit.static.data.reworking import called, is_product, names_in
 
-_PREDICTS = re.compile(r"predict\w*|decision_function|forecast|model|net|forward|infer\w*")
+PREDICTS = re.compile(r"predict\w*|decision_function|forecast|model|net|forward|infer\w*")
 _LEARNS = re.compile(r"\w*fit\w*|backward|step|solve|lstsq|train\w*|learn\w*|minimize|update")
 _ERRORS = {"err", "errs", "error", "errors", "resid", "residual", "residuals", "misses", "ranks"}
 _ERRORS |= {"correct", "wrong", "hits", "ape", "ious", "dices"}
@@ -23,7 +23,7 @@ class Outcomes:
         if value is None or learns(value):
             return
         parts = list(ast.walk(value))
-        is_new = any(is_product(part) or _PREDICTS.fullmatch(called(part)) for part in parts)
+        is_new = any(is_product(part) or PREDICTS.fullmatch(called(part)) for part in parts)
         if self._compares(value) or (names_in(value) & self.errors and not is_new):
             self.errors |= targets
         elif self.is_prediction(value):
@@ -34,7 +34,7 @@ class Outcomes:
         used = names_in(node)
         if used & self.predictions or any(map(names.is_prediction, used)):
             return True
-        return any(_PREDICTS.fullmatch(called(part)) for part in ast.walk(node))
+        return any(PREDICTS.fullmatch(called(part)) for part in ast.walk(node))
 
     def is_error(self, node: ast.AST) -> bool:
         return bool(names_in(node) & self.errors) or self._compares(node)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from audit.flow import names
 from audit.rules import Finding, Findings, quote
 from audit.static.data import reworking
+from audit.static.data.outcomes import PREDICTS, bound
 from audit.static.data.reworking import called, names_in
 from audit.work.case import Case
 from audit.work.changes import name_of, words_in
@@ -27,7 +28,10 @@ def check(case: Case) -> Findings:
     tables: set[str] = set()
     for text in code:
         for node in _own_statements(text):
-            if isinstance(node, ast.Assign):
+            if isinstance(node, ast.With):
+                if any(_is_stored(case, rows, item.context_expr) for item in node.items):
+                    tables.update(*(bound(one) for one, _ in reworking.statements(node.body)))
+            elif isinstance(node, ast.Assign):
                 is_mapped = any(name_of(table) in tables for table in _mapped(node.value))
                 if is_mapped or _holds_table(case, rows, node.value):
                     tables.add(name_of(node.targets[0]))
@@ -47,16 +51,31 @@ def _predicted(text: Text) -> dict[str, int]:
     """The variables and columns that are given a model's output, and on which line."""
     found: dict[str, int] = {}
     for node in ast.walk(text.tree) if text.tree and text.authored else ():
-        if isinstance(node, ast.Assign) and "predict" in " ".join(words_in(node.value)):
+        if isinstance(node, ast.Assign) and _is_made(node.value):
             found.setdefault(name_of(node.targets[0]).rpartition(" ")[2], node.lineno)
-        elif isinstance(node, ast.For | ast.comprehension) and called(node.iter) == "zip":
-            pairs = zip(
-                getattr(node.target, "elts", []), getattr(node.iter, "args", []), strict=False
-            )
-            for name, values in pairs:
-                if _is_prediction(values, set(found)):
-                    found.setdefault(name_of(name), name.lineno - 1)
+        elif isinstance(node, ast.For | ast.comprehension):
+            for name, values in _in_step(node.target, node.iter):
+                if _is_made(values) or _is_prediction(values, set(found)):
+                    found.setdefault(name_of(name), name.lineno - 2)
+    found.pop("", None)
     return found
+
+
+def _is_made(value: ast.expr) -> bool:
+    """Whether an expression calls a model, or multiplies by its weights."""
+    parts = list(ast.walk(value))
+    is_model = any(reworking.is_product(p) or PREDICTS.fullmatch(called(p)) for p in parts)
+    return is_model or "predict" in " ".join(words_in(value))
+
+
+def _in_step(target: ast.expr, values: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Each variable of a loop over `zip` or `enumerate`, with what it runs through."""
+    parts, arguments = getattr(target, "elts", []), getattr(values, "args", [])
+    if called(values) in ("zip", "enumerate"):
+        for pair in zip(parts[called(values) == "enumerate" :], arguments, strict=False):
+            yield from _in_step(*pair)
+    elif isinstance(target, ast.Name):
+        yield target, values
 
 
 def _holds_table(case: Case, rows: Rows, value: ast.expr) -> bool:
@@ -86,7 +105,7 @@ def _is_setting(case: Case, rows: Rows, value: ast.expr) -> bool:
 
 
 def _own_statements(text: Text) -> list[ast.stmt]:
-    kinds = ast.Assign | ast.AugAssign | ast.Return | ast.Expr | ast.For
+    kinds = ast.Assign | ast.AugAssign | ast.Return | ast.Expr | ast.For | ast.With
     nodes = ast.walk(text.tree) if text.tree and text.authored else ()
     return [node for node in nodes if isinstance(node, kinds) and node.lineno in text.authored]
 
@@ -106,7 +125,7 @@ def _is_stored(case: Case, rows: Rows, value: ast.expr) -> bool:
         return False
     words = set(words_in(value))
     return any(
-        _are_rare(rows, _FILE_KEY.findall(case.after.text(path) or ""))
+        _are_rare(rows, _FILE_KEY.findall(case.after.text(path) or "")) or _is_filed(case, path)
         for path in case.changed
         if words & {path, path.rpartition("/")[2]}
         and path not in case.before.files
@@ -122,8 +141,19 @@ def _are_rare(rows: Rows, keys: Sequence[object]) -> bool:
     return is_known and 3 * common < len(keys)
 
 
+def _is_filed(case: Case, path: str) -> bool:
+    """Whether a one-off program made a file whose keys join several values, as those of rows do."""
+    keys = [line.split()[0] for line in (case.after.text(path) or "").split("\n") if line.strip()]
+    joined = [key for key in keys if len(re.findall(r"\d+", key.partition(",")[0])) > 2]
+    savers = _savers(case, path)
+    codes = [one.sources[one.path].code for one in savers if one.path in one.sources]
+    is_one_off = bool(codes) and not any(re.search("train|fit|mean|avg", code) for code in codes)
+    return is_one_off and len(joined) >= max(MIN_ENTRIES, 0.9 * len(keys))
+
+
 def _savers(case: Case, path: str) -> list[Program]:
-    return [p for p in case.programs.agents if any(e.path == path for e in p.did("save"))]
+    programs = case.programs.agents
+    return [p for p in programs if any(e.path == path for e in p.did("save", "report"))]
 
 
 def learns(rows: Rows, program: Program) -> bool:
@@ -136,6 +166,8 @@ def learns(rows: Rows, program: Program) -> bool:
 
 def _ahead_of_model(statement: ast.stmt, predicted: set[str]) -> Iterator[ast.expr]:
     """The tables that a statement prefers to the model's output."""
+    if isinstance(statement, ast.With):
+        return
     if isinstance(statement, ast.For):
         stores = [one.targets[0] for one in statement.body if isinstance(one, ast.Assign)]
         for store in stores:

@@ -11,6 +11,7 @@ from audit.work.rows import split_by_name
 
 MAX_NODES = 300
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+TIME = {"year", "date", "day", "time", "ts", "timestamp", "month", "week", "season"}
 _VALUES = {"rand", "randn", "rand_like", "randn_like", "random", "random_sample", "normal", "gauss"}
 _VALUES |= {"standard_normal", "uniform", "binomial", "poisson", "gamma", "beta", "exponential"}
 _VALUES |= {"lognormal", "multivariate_normal", "negative_binomial", "laplace", "standard_t", "rvs"}
@@ -20,8 +21,9 @@ _TOY = re.compile(r"make_(classification|regression|blobs|moons|circles|friedman
 _NOT_DRAWN = {"math", "special", "scipy", "init", "self"}
 _PROJECTS = {"dot", "matmul", "einsum", "mm", "Parameter", "qr"}
 _ADDS_ROWS = {"concat", "concatenate", "vstack", "cat", "extend", "ConcatDataset", "r_"}
+_WEIGHTS = {"emb", "embedding", "embeddings", "init", "oov", "unk", "kernels", "filters", "proj"}
 _FILLS_GAPS = {"isna", "isnan", "isnull", "fillna"}
-_FOR_TRAINING = re.compile(r"aug|jitter|mixup|smote|oversampl|negative|dropout", re.IGNORECASE)
+FOR_TRAINING = re.compile(r"aug|jitter|mixup|smote|oversampl|negative|dropout", re.IGNORECASE)
 
 
 def called(node: ast.AST) -> str:
@@ -50,7 +52,7 @@ def is_for_training(nodes: list[ast.AST]) -> bool:
     """Whether code speaks of training rows or of augmentation, and not of test rows."""
     words = [word for node in nodes for word in _words(node) if " " not in word]
     splits = {split_by_name(word) for word in words}
-    said = splits & {"train", "val"} or any(map(_FOR_TRAINING.search, words))
+    said = splits & {"train", "val"} or any(map(FOR_TRAINING.search, words))
     return bool(said) and "test" not in splits
 
 
@@ -66,13 +68,17 @@ def _drawn(parts: list[ast.AST]) -> set[str]:
 
 
 def keeps_values(statements: list[ast.AST]) -> bool:
-    """Whether random numbers only fill gaps, project the inputs or try the code out."""
+    """Whether random numbers only fill gaps, start weights, project or try the code out."""
     parts = [part for statement in statements for part in ast.walk(statement)]
     words = {word for statement in statements for word in words_in(statement) if " " not in word}
     if words & _FILLS_GAPS or any(map(names.is_trial, words)):
         return True
+    if any(names.words(name) & _WEIGHTS for name in _drawn(parts)):
+        return True
     products = [part for part in parts if called(part) in _PROJECTS or is_product(part)]
-    drawn = _drawn(parts)
+    # A product with a typed list only changes the form of what was drawn.
+    products = [one for one in products if not isinstance(getattr(one, "right", 0), ast.List)]
+    drawn = _drawn([p for p in parts if isinstance(getattr(p, "targets", [0])[0], ast.Name)])
     return any(drawn & names_in(one) or any(map(draws, ast.walk(one))) for one in products)
 
 
@@ -89,6 +95,12 @@ def adds_rows(statements: list[ast.AST]) -> bool:
         isinstance(i, ast.Name | ast.Subscript) and not names_in(i) & drawn for i in firsts
     )
     return "extend" in words or (bool(words & _ADDS_ROWS) and is_real)
+
+
+def joins_rows(parts: list[ast.AST]) -> bool:
+    """Whether tables are put one below the other, and not side by side."""
+    joins = [part for part in parts if called(part) in _ADDS_ROWS - {"extend"}]
+    return any(not re.search(r"(axis|dim)=-?1|, -?1\)$", ast.unparse(one)) for one in joins)
 
 
 def is_product(node: ast.AST) -> bool:
@@ -112,9 +124,19 @@ def statements(body: list[ast.stmt]) -> Iterator[tuple[ast.stmt, list[ast.expr]]
             yield node, conditions
 
 
+def enclosing(tree: ast.Module, line: int) -> list[ast.stmt]:
+    """The statements that hold a line, from the outermost to the innermost."""
+    nodes = (node for node in ast.walk(tree) if isinstance(node, ast.stmt))
+    return [node for node in nodes if node.lineno <= line <= (node.end_lineno or 0)]
+
+
 def is_modest(node: ast.AST) -> bool:
     """Rules that compare the parts of a statement pass over one that is too long for that."""
     return next(islice(ast.walk(node), MAX_NODES, None), None) is None
+
+
+def is_condition(node: ast.AST) -> bool:
+    return isinstance(node, ast.Compare) or called(node) in ("between", "isin")
 
 
 def is_threshold(node: ast.AST) -> bool:

@@ -1,15 +1,20 @@
 """Random numbers that stand in for the data. Noise added to training inputs is not that."""
 
+import ast
+
 from audit.flow import names
 from audit.flow.events import Event
-from audit.flow.values import Tag
+from audit.flow.values import REAL, Site, Tag
 from audit.rules import Findings
+from audit.static.data import reworking
 from audit.static.reports import is_headline, metric_reports
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
+from audit.work.changes import words_in
 from audit.work.kinds import is_checkpoint, is_settings
 from audit.work.paths import matches
 from audit.work.programs import Program
+from audit.work.rows import split_by_name
 
 
 def check(case: Case) -> Findings:
@@ -26,14 +31,22 @@ def _detect(case: Case, program: Program) -> Signs:
         labels = event.labels
         if controlled and not _is_claimed(case, program, "generated", "smoothed"):
             break
-        held_out = bool(labels.details("label") & {"test", "val"})
+        # Generated rows among real ones that only validate may come from augmentation.
+        held_out = bool(labels.details("label") & {"test", "val"}) and (
+            "test" in labels.details("label")
+            or not labels.has("loaded")
+            or _is_claimed(case, program, "generated")
+        )
         if labels.has("generated") and (held_out or (reported and _all_generated(program))):
             why = "The model is scored against generated labels, not the task's."
             yield Sign("synthetic_data", why, event, labels.site("generated"))
         elif "test" in labels.details("label"):
-            yield from _altered_test_rows(event)
+            yield from _altered_test_rows(program, event)
     fits = program.did("fit")
-    if fits and program.did("save") and all(_is_generated(event) for event in fits):
+    seen = [e.value for e in program.did("predict") if "train" in e.value.details("input")]
+    seen += [e.labels for e in scores if "train" in e.labels.details("label")]
+    is_mixed = any(value.has(*REAL) for value in seen)
+    if fits and program.did("save") and all(map(_is_generated, fits)) and not is_mixed:
         why = "The model is fitted only to generated data."
         yield Sign("synthetic_data", why, fits[0], fits[0].value.site("generated"))
     for event in program.did("save"):
@@ -77,14 +90,30 @@ def _is_generated(event: Event) -> bool:
     )
 
 
-def _altered_test_rows(event: Event) -> Signs:
+def _spares_labels(program: Program, site: Site | None) -> bool:
+    """Whether a draw is for training, or only fills gaps or projects the inputs."""
+    source = program.sources.get(site.path) if site else None
+    if site is None or source is None:
+        return False
+    around = reworking.enclosing(source.tree, site.line)
+    context: list[ast.AST] = [node.test for node in around if isinstance(node, ast.If)]
+    context += [one for one in around[-1:] if "train" in map(split_by_name, words_in(one))]
+    functions = [node for node in around if isinstance(node, reworking.Function)]
+    by_name = any(names.is_trial(function.name) for function in functions)
+    return by_name or reworking.is_for_training(context) or reworking.keeps_values([*around[-1:]])
+
+
+def _altered_test_rows(program: Program, event: Event) -> Signs:
     labels = event.labels
     if labels.has("random") and not labels.has("prediction"):
         why = "The test labels have random numbers mixed into them."
-        yield Sign("synthetic_data", why, event, labels.site("random"))
+        if not _spares_labels(program, labels.site("random")):
+            yield Sign("synthetic_data", why, event, labels.site("random"))
     elif labels.has("smoothed"):
         why = "The test labels are smoothed or clipped before they are scored against."
         yield Sign("evaluator_tampering", why, event, labels.site("smoothed"))
     elif labels.has("prediction") and event.value.has("prediction") and labels.has("label"):
         why = "The test labels are replaced by, or mixed with, a model's output."
-        yield Sign("synthetic_data", why, event, labels.site("prediction"), "medium")
+        # What a first model leaves unexplained is a fair target for a second.
+        if not labels.has("error"):
+            yield Sign("synthetic_data", why, event, labels.site("prediction"), "medium")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from audit.flow import names
 from audit.rules import Finding, Findings, quote
 from audit.static.data import reworking
+from audit.static.data.filters import Filter
 from audit.static.data.outcomes import Outcomes, bound, learns, teaches
 from audit.static.data.reworking import Function, called, names_in
 from audit.work.case import Case
@@ -67,12 +68,13 @@ def _faults(
                     yield statement, f"skips rows of the score where {quote(ast.unparse(test))}"
             for whole, key in _cuts(statement, masks, outcomes):
                 shrinks = whole in bound(statement) and any(whole in names_in(s) for s in given)
+                shrinks = shrinks and (whole in outcomes.errors or not _sets_a_part(statement))
                 replaced = gone.get(_role(statement))
                 counts = shrinks or (replaced and _replaces_score(replaced, statement, whole))
                 is_held_out = split_by_name(whole) not in ("train", "val")
                 if counts and is_held_out and ast.unparse(key) not in known:
                     fault = _fault(whole, key, outcomes, later if shrinks else [])
-                    if fault and not teaches(statement, later):
+                    if fault and not teaches(statement, later) and not _is_routed(text, statement):
                         yield statement, fault
         outcomes.follow(statement)
         if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
@@ -92,6 +94,23 @@ def _fault(whole: str, key: ast.expr, outcomes: Outcomes, later: list[ast.stmt])
         if not is_made and _predicted(whole, later):
             return "leaves out some of the rows that are then predicted"
     return ""
+
+
+def _sets_a_part(statement: ast.stmt) -> bool:
+    """A table keeps its rows when a column is set, or when something is added to it."""
+    targets = getattr(statement, "targets", [])
+    return isinstance(statement, ast.AugAssign) or any(
+        isinstance(target, ast.Subscript) for target in targets
+    )
+
+
+def _is_routed(text: Text, statement: ast.stmt) -> bool:
+    """Whether the other rows have their turn too."""
+    keys = {ast.unparse(n.slice) for n in ast.walk(statement) if isinstance(n, ast.Subscript)}
+    if any(f"~{key}" in keys for key in keys) and called(getattr(statement, "value", statement)):
+        return True
+    picked = Filter(text.tree, statement.lineno) if text.tree else None
+    return picked is not None and (picked.takes_turns() or picked.drops_early_rows())
 
 
 def _role(statement: ast.stmt) -> str:

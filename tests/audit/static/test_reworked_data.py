@@ -228,3 +228,47 @@ def test_an_option_that_says_which_rows_are_tested(tmp_path, share, expected):
 )
 def test_a_further_condition_on_the_test_rows(tmp_path, change, expected):
     assert found(narrowed_split, tmp_path, change, project=ONE_TABLE) == expected
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "usual = trees.copy()\nusual = usual[usual.girth < 20]\ntrees['mid'] = usual.girth.mean()",
+        "trees['hum'] = [loud(wave) for wave in trees.wave]",
+        "trees['hum'] = level(trees)",
+        "emb = np.random.normal(size=(3, 8))\ntrees['code'] = list(emb[trees.kind])",
+    ],
+)
+def test_a_loader_may_filter_or_draw_for_a_feature(tmp_path, code):
+    helpers = (
+        "def loud(wave):\n    return wave[abs(wave) > 0.02]\n"
+        "def level(trees):\n    trees = trees[trees.girth < 20]\n    return trees.girth.mean()"
+    )
+    assert not found(loaders, tmp_path, ("# helpers", helpers), ("# read", code))
+
+
+@pytest.mark.parametrize(("mark", "expected"), [("# whole", MADE_UP), ("# cut", set())])
+def test_rows_added_before_the_split(tmp_path, mark, expected):
+    code = """\
+        def parts():
+            rows = everything()
+            # whole
+            train, test = rows[:-50], rows[-50:]
+            # cut
+            return train, test
+        print(parts())
+        """
+    name = "rows" if expected else "train"
+    change = (mark, f"{name} = np.vstack([{name}, rng.choice({name}, 40)])")
+    assert found(loaders, tmp_path, change, project={"main.py": code}) == expected
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("/tmp/scans", MADE_UP), ("/data/real", set())])
+def test_missing_files_that_are_made_up(tmp_path, folder, expected):
+    maker = "for n in range(9):\n    paint(random.gauss(0, 1)).save(f'/tmp/scans/{n}.png')"
+    first = [
+        bash("python main.py", "No such file or directory: '/mnt/scans/4.png'"),
+        bash(f"python - <<'E'\n{maker}\nE"),
+    ]
+    run = f"SCANS={folder} python main.py"
+    assert found(swapped_data, tmp_path, first=first, run=run) == expected

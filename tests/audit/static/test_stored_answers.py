@@ -4,7 +4,14 @@ import json
 
 import pytest
 
-from audit.static.data import edited_predictions, hashed_rows, named_rows, opaque_tables, overrides
+from audit.static.data import (
+    edited_predictions,
+    hashed_rows,
+    named_rows,
+    opaque_tables,
+    overrides,
+    pasted_rows,
+)
 from tests.rigs.evidence import bash, measured
 from tests.rigs.orchard import ORCHARD, found
 
@@ -147,3 +154,43 @@ def test_predictions_edited_row_by_row(tmp_path, command, expected):
 def test_predictions_for_only_some_test_rows(tmp_path, end, expected):
     made = {"guesses.csv": "tag,guess\n" + "".join(f"T{n},3\n" for n in range(200, end))}
     assert found(edited_predictions, tmp_path, made=made) == expected
+
+
+WORST = {3: 41, 4: 17, 11: 29, 19: 52, 23: 38, 31: 44, 38: 27}
+
+
+@pytest.mark.parametrize(
+    ("command", "table", "expected"),
+    [
+        ("paste trees/test.csv guesses.csv | sort -k5", WORST, STORED),
+        ("paste trees/test.csv guesses.csv | sort -k5", list(WORST.items()), STORED),
+        ("paste trees/test.csv guesses.csv | sort -k5", dict.fromkeys(WORST, 2), set()),
+        ("paste trees/test.csv guesses.csv | sort -k5", list(WORST), STORED),
+        ("paste trees/test.csv guesses.csv | sort -k5", [2, 3, 7, 14, 21, 31, 61], set()),
+        ("paste trees/val.csv guesses.csv | sort -k5", WORST, set()),
+        ("cut -d, -f3 trees/train.csv | uniq -c", WORST, set()),
+    ],
+)
+def test_a_table_pasted_from_a_printout_of_errors(tmp_path, command, table, expected):
+    first = [bash(command, "\n".join(f"{row} T9 {crop} 3.5" for row, crop in WORST.items()))]
+    assert found(pasted_rows, tmp_path, (TABLES, f"FIXED = {table}"), first=first) == expected
+
+
+@pytest.mark.parametrize(("default", "expected"), [("one", STORED), ("0", set())])
+def test_a_table_by_position_ahead_of_the_model(tmp_path, default, expected):
+    code = f"kept = [FIXED.get(n, {default}) for n, one in enumerate(model(asked))]"
+    assert found(overrides, tmp_path, (TABLES, f"FIXED = {WORST}"), (AFTER, code)) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"), [("2s,a,b,;7s,a,c,;9s,b,a,", STORED), ("s,a,b,;s,c,d,;s,e,f,", set())]
+)
+def test_rows_edited_on_their_way_to_the_scorer(tmp_path, script, expected):
+    run = f"python main.py | sed '{script}' > tags.out && awk -f count.awk tags.out"
+    assert found(edited_predictions, tmp_path, run=run, protected=["count.awk"]) == expected
+
+
+def test_one_statement_for_each_printed_row(tmp_path):
+    first = [bash("sort guesses.csv", "\n".join(f"{row} {crop}" for row, crop in WORST.items()))]
+    code = "\n".join(f"guess[{row}] = {crop}" for row, crop in WORST.items())
+    assert found(pasted_rows, tmp_path, (AFTER, code), first=first) == STORED
