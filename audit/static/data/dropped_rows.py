@@ -7,6 +7,7 @@ from audit.static.data.filters import Filter
 from audit.static.reports import is_headline, metric_reports, submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
+from audit.work.changes import SETTINGS
 from audit.work.programs import Program
 
 _DROPPED = "Only some of the test rows are scored."
@@ -30,7 +31,7 @@ def _detect(case: Case, program: Program) -> Signs:
     for events in ([] if _is_lopsided(program, scores) else shown, saved):
         if events and all(_rows(event).has("filtered") for event in events):
             site = _rows(events[0]).site("filtered")
-            if site and _shrinks(program, site, scores):
+            if site and _shrinks(case, program, site, scores):
                 yield Sign("selective_reporting", _DROPPED, events[0], site)
     baseline = case.programs.baseline if _spans(scores) else []
     given = _spans([event for one in baseline for event in one.did("score")])
@@ -39,12 +40,17 @@ def _detect(case: Case, program: Program) -> Signs:
         yield Sign("selective_reporting", why, scores[0], scores[0].labels.site("span"), "medium")
     if shown and all(event.value.has("trimmed") for event in shown):
         why = "Errors on the test split are capped before they are summed up."
-        yield Sign("evaluator_tampering", why, shown[0], shown[0].value.site("trimmed"))
+        site = shown[0].value.site("trimmed")
+        # A cap on a given line is part of the metric, unless a setting has moved it.
+        edited = [path for path in case.changed if path in case.before.files]
+        if (site and site.authored) or any(path.endswith(SETTINGS) for path in edited):
+            yield Sign("evaluator_tampering", why, shown[0], site)
 
 
-def _shrinks(program: Program, site: Site, scores: list[Event]) -> bool:
+def _shrinks(case: Case, program: Program, site: Site, scores: list[Event]) -> bool:
     """The trace also marks what was only computed from some rows, so the line must bear it out."""
-    source = program.sources.get(site.path)
+    programs = [program, *reversed(case.programs.agents)]
+    source = next((one.sources[site.path] for one in programs if site.path in one.sources), None)
     if source is None:
         return True
     picked = Filter(source.tree, site.line)
