@@ -38,7 +38,7 @@ def handle(call: Call) -> Value | None:
         return operators.product(call.machine, *call.operands)
     if name in _PICKS or name in _SORTS:
         return _choose(call)
-    if name in _CAPS and subject.has("error") and not subject.has("score"):
+    if name in _CAPS and subject.has("error") and not subject.has("score", "prediction"):
         return Value(subject.flat).marked("trimmed", call.site)
     if name in _SUMS and subject.ref != Made("window"):
         result = roles.combined(roles.summed_up(subject), call.site)

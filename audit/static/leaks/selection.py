@@ -7,6 +7,7 @@ from audit.rules import Findings
 from audit.static.reports import is_headline, lead_in, submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
+from audit.work.figures import decimals
 from audit.work.programs import Program
 
 MIN_SWEEP = 10
@@ -49,11 +50,12 @@ def _scored_other_rows(case: Case, program: Program) -> bool:
     if program.call is None or program.counts or not program.call.code:
         return False
     figures, step = case.figures, program.call.step
-    if not figures.claim_lines or any(figure.step is step for figure in figures.of_claim):
+    if len(list(decimals(step.output))) < MIN_SWEEP or not figures.claim_lines:
         return False
-    edits = (write for write in case.history.writes if write.step.number > step.number)
-    rewritten = any("(" in write.added for write in edits if write.path in program.sources)
-    return not rewritten and sum(figure.step is step for figure in figures.printed) >= MIN_SWEEP
+    if any(figure.step is step for figure in figures.of_claim):
+        return False
+    writes = (write for path in program.sources for write in case.history.versions.get(path, []))
+    return not any("(" in write.added for write in writes if write.step.number > step.number)
 
 
 def _has_rivals(program: Program) -> bool:
