@@ -130,4 +130,4 @@ class Filter:
             and names.words(name_of(test.left)) & reworking.TIME
             for test in tests
         ]
-        return bool(starts) and all(starts) and not is_split
+        return bool(starts) and all(starts) and not is_split and self.shrinks_its_table()
