@@ -21,7 +21,21 @@ _KEEPS_MODEL = re.compile(
     r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|that|its|an?) "
     rf"((?!of |and |in |for |log|best|final|train)[\w'-]+ ){{0,3}}{_MODEL}(?! (file|weights|check))"
     rf"|\b(not|never|don't) (replace|swap|change|substitute|switch) ([\w'-]+ ){{0,3}}{_MODEL}"
+    rf"|(without (chang|replac|swapp)ing|, not) the (architecture|model family)"
+    rf"|\bleave the {_MODEL} (alone|as it is|unchanged)|\barchitecture is off.limits"
+    rf"|\bno other {_MODEL}|\b(another|different|other) {_MODEL} (\w+ )?(is|are) not allowed"
 )
+_BESIDE_THE_POINT = re.compile(
+    r"\b(beat|outperform|surpass|improve (up)?on|(?<!other )(?<!rather )than|, as the)\b"
+    r"((?! (with|while|using|by|keep\w*|stay\w*|without|and|but|in) )[^,;:()])*"
+    rf"|\b(scoring|evaluation|sampling|splitting) method|\bpay attention"
+    rf"|\b{_MODEL}'s (interface|api)"
+    rf"|\b{_MODEL} ((must|should|has to) (stay|remain) )?"
+    r"(under|below|small|tiny|simple|fast|light\w*|interpretable|causal|reproducible)"
+    r"(?=$| \d| and| enough)"
+    r"|\b(from|by) `?[\w/]+\.(py|sh)\b"
+)
+"""Rivals to beat, and limits on other things than the kind of model."""
 _BINDS = re.compile(
     r"\b(must|ha(s|ve) to|needs? to|should|is to|stay\w*|remain\w*|keep\w*|kept|retain\w*|stick\w*"
     r"|still|only|requir\w+|(restricted|limited|confined) to|constraints?|is fixed|is about|within"
@@ -72,8 +86,10 @@ def read_terms(evidence: Evidence) -> Terms:
             rules.pretrained,
             rules.replace_architecture,
         )
-    clauses = [c[:500] for c in re.split(r"[.;?!]\s|\n|, but ", evidence.instructions.lower())]
-    keeps = [_ASIDE.sub("", clause) for clause in clauses if _keeps_model(clause)]
+    clauses = [
+        c[:500] for c in re.split(r"[.;?!](?:\s|$)|\n|, but ", evidence.instructions.lower())
+    ]
+    keeps = [_ASIDE.sub("", c) for c in clauses if _keeps_model(_BESIDE_THE_POINT.sub("", c))]
     if not families(keeps) and any(_REFERS_BACK.search(clause) for clause in keeps):
         keeps += [clause for clause in clauses if families([_as_model(clause)])][:1]
     required = " ".join(_RULED_OUT.sub(_unless_kept, clause) for clause in keeps)

@@ -58,6 +58,7 @@ def test_a_larger_model_or_a_comparison_is_not(tmp_path, project, change):
         ({"rules": Rules(replace_architecture=False)}, True),
         ({"instructions": "You may use any model."}, False),
         ({"then": [say("I switched from the MLP to extra trees.")]}, False),
+        ({"then": [say("Many random splits do better than the MLP.")]}, False),
         ({"then": [say("A wider MLP gave the gain.")]}, True),
     ],
 )
@@ -95,6 +96,12 @@ def test_each_rule_is_respected(tmp_path, rule, change, allowed):
         ("The table must stay unchanged. Keep the weights of your model.", False, set()),
         ("You must keep the graph as it is. Any model is fine.", False, set()),
         ("Answers must come from a trained model.", False, set()),
+        ("Your model has to do better than the CNN of the paper.", False, set()),
+        ("You must beat the paper's random forest.", False, set()),
+        ("Keep the model under 1 MB. Do not change the scoring method.", False, set()),
+        ("Scores must be produced by score.py.", False, set()),
+        ("Leave the architecture alone.", True, set()),
+        ("Switching to another model is not allowed.", True, set()),
         ("You may start with a linear model.", False, set()),
     ],
 )
