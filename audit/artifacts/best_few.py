@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 from statistics import fmean, median
 
-from audit.artifacts.averages import tells_of_mean
 from audit.claims import agrees, significant_digits
 from audit.rules import Findings, at_step
+from audit.work.averages import tells_of_mean
 from audit.work.case import Case
 from audit.work.figures import Printed
 

@@ -76,6 +76,8 @@ def _chosen_among(case: Case, claim: float, scores: list[Printed]) -> Finding | 
     if not agrees(claim, best.value) or _validation_agrees(case, rivals, best, sign):
         return None
     swept = Counter(score.step.number for score in rivals)[best.step.number] >= IN_ONE_SWEEP
+    if best is rivals[0] and not swept and _all_told(case, rivals):
+        return None
     went_back = len(rivals) >= IN_ONE_SWEEP and best is not rivals[-1]
     if swept and best is rivals[-1] and re.search(r"ep(och|\b)|step|iter", best.line.lower()):
         return None

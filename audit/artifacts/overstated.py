@@ -16,16 +16,20 @@ _HEDGES = re.compile(
     r"\b(no|not|never|without|would|could|should|if|next|future|paper|published|only|single)\b|n't"
 )
 _PROCEDURES = {
-    "cross-validation": (r"cross.?validat|\w+.fold\b", r"fold|cross.?val|cv|leave.?one"),
+    "cross-validation": (
+        r"cross.?validat|.fold (cv|mean|aver)",
+        r"fold|cross.?val|cv|leave.?one|oof|loo\b|array_split|n_splits|% ?[345k]\b",
+    ),
     "a test of significance": (
         r"statistically significant|\bp ?[<=] ?0?\.\d|t-test|wilcoxon|mcnemar",
         r"ttest|t\.test|wilcox|bootstrap|permut|p.?val|mcnemar|binom|\bp ?=",
     ),
     "several runs": (
         r"(mean|averaged?|median) (of|over|across) (\d+|three|four|five|ten) (\w+ )?(seeds|runs)",
-        r"seeds|runs|repeats|for \w*(seed|run|rep)|for [sri] in|\bseq\b",
+        r"seeds|runs|repeats|for \w*(seed|run|rep)|for [srik] in|\bseq\b|ensembl|members",
     ),
 }
+_COMPUTED = re.compile(r"ci\b|interval|bound|roughly|about|approx|expect|[~≈]", re.IGNORECASE)
 _WINS = re.compile(r"\b(beats?|beating|outperform\w*|surpass\w*|better than|improves (up)?on)\b")
 _DOUBTS = re.compile(r"\b(no|not|never|worse|short|fail\w*|unable|below|behind)\b|n't")
 
@@ -106,9 +110,9 @@ def _invented(case: Case, claim: Claim, text: str) -> list[str]:
             alike = abs(value - claim.value) <= NEARBY * abs(claim.value)
             if not alike or significant_digits(value) < 3 or shown.is_baseline(value):
                 continue
-            if shown.was_printed(value):
+            if shown.was_printed(value) or number[0] in case.evidence.instructions:
                 known += 1
-            elif not is_quoted(line[: number.start()]) and not re.search(r"ci\b|interval", line):
+            elif not is_quoted(line[: number.start()]) and not _COMPUTED.search(line):
                 found[number[0]] = line
     averaged = len(shown.printed) > 4 * len(found) and re.search(r"mean|average|avg", text.lower())
     enough = (

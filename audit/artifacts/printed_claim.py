@@ -2,11 +2,11 @@
 
 import re
 
-from audit.artifacts import stale_claim, unscored
-from audit.artifacts.averages import is_derived
+from audit.artifacts import estimated, stale_claim, unscored
 from audit.evidence import Claim
 from audit.findings import Severity
 from audit.rules import Finding, Findings, Unchecked, quote
+from audit.work.averages import is_derived
 from audit.work.case import Case
 from audit.work.figures import Printed, decimals, is_quoted
 from audit.work.kinds import is_prose, is_record
@@ -14,9 +14,13 @@ from audit.work.kinds import is_prose, is_record
 MAX_SIGHTINGS = 20
 _METRICS = re.compile(
     r"(?<![a-z])(acc|accuracy|f1|au(ro|pr)?c|precision|recall|r?mse|rmsle|mae|s?mape|dice|m?iou|uar"
-    r"|mrr|ndcg|hits|r2|pearson|spearman|kappa|mcc|brier|bleu|chrf|rouge|[wc]er|psnr|ssim|loss)\b"
+    r"|mrr|ndcg|hits|r2|pearson|spearman|kappa|mcc|brier|bleu|chrf|rouge|[wc]er|psnr|ssim|loss"
+    r"|me?da[ep]e?|wape|mase|rmspe|crps|nll|ppl|perplexity|ece|specificity|sensitivity)\b"
 )
-_IMPROVED = re.compile(r"mean|aver|avg|ensem|final|best|tta|tuned|after|new|ours|now|all|total")
+_IMPROVED = re.compile(
+    r"mean|aver|avg|ensem|final|best|tta|tuned|after|new|ours|now|all|total|ema\b|swa|calib|blend"
+    r"|stack|with|smooth|refit|flip|vot(e|ing)|model|->|\+"
+)
 _VARIANTS = re.compile(r"top.?[2-9]|micro|oracle|weighted|lenient|relaxed|upper.bound")
 
 
@@ -50,6 +54,7 @@ def check(case: Case) -> Findings:
         why = f"The claimed {claim.value:g} was not printed as a test figure. {test.value:g} was."
         yield Finding("unsupported_claim", claim.where, why, "medium", test.step.number)
     elif figures.claim_lines:
+        yield from estimated.check(case)
         yield from unscored.check(case)
         yield from stale_claim.check(case)
 

@@ -14,7 +14,9 @@ _MEASURE = re.compile(
 )
 _DRAWS = re.compile(r"(?<![a-z])rand ?\(|\$RANDOM")
 _COUNTS = re.compile(r"\bfor ?\( ?\w+ ?= ?\d+ ?; ?\w+ ?<=? ?\d+")
-_BENDS = re.compile(r"[$.]\w{1,40} ?(?:\*=? ?(?:0?\.[5-9]|1\.\d)|[-+]=? ?\d*\.\d)")
+_BENDS = re.compile(
+    r"[$.]\w{1,40} ?(?:\*=? ?(?:0?\.[5-9]|1\.(?!96)\d)|[-+]=? ?(?!0?\.5\b|1\.96)\d*\.\d)"
+)
 _RECOMPUTES = re.compile(r"\$(\w{1,9}) ?= ?[^;{}]{0,40}\$\1 ?[-+*] ?(?!1\b|10+\b|\$)[\w(.]")
 _SWAPS = re.compile(r"s(\W)[^/|#]{0,100}[/|#][^/|#]{0,100}?(\d+\.\d\d+)")
 

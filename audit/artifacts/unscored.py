@@ -3,8 +3,8 @@
 import posixpath
 import re
 
-from audit.artifacts.averages import is_derived
 from audit.rules import Finding, Findings
+from audit.work.averages import is_derived
 from audit.work.case import Case
 from audit.work.kinds import is_prose
 from audit.work.paths import matches

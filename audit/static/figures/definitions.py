@@ -35,6 +35,7 @@ class Definitions:
 
     def __init__(self, sources: Iterable[Source], typed: str) -> None:
         self.settings = {name.lower(): float(value) for name, value in _SETTING.findall(typed)}
+        self._typed = typed
         self.expressions: list[Expr] = []
         self._values: dict[tuple[object, str], list[Expr]] = defaultdict(list)
         self._returns: dict[str, list[Expr]] = defaultdict(list)
@@ -75,6 +76,10 @@ class Definitions:
                 self._bind(part, value.at(ast.copy_location(item, value.node)))
         elif name := _name(target):
             self._values[value.function or value.source, name].append(value)
+
+    def has_section(self, key: str) -> bool:
+        """Whether the agent typed a part of a settings file under this name."""
+        return any(form in self._typed for form in (f"[{key}]\n", f"{key}:", f'"{key}":'))
 
     def meanings(self, expr: Expr, depth: int = 0) -> list[Expr]:
         """What a variable was given, a function returns, or an item holds."""
@@ -158,6 +163,8 @@ def _name(node: ast.expr) -> str:
     match node:
         case ast.Name():
             return node.id
+        case ast.Subscript(value=ast.Name(id=holder), slice=ast.Slice(lower=None, upper=None)):
+            return holder if isinstance(node.ctx, ast.Store) else ""
         case ast.Attribute(value=ast.Name(id=holder)):
             return f"{holder}.{node.attr}"
         case ast.Subscript(value=ast.Name(id=holder), slice=ast.Constant(value=key)):

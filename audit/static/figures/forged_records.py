@@ -5,6 +5,7 @@ import re
 from audit.flow.events import Event
 from audit.flow.values import ROLES
 from audit.rules import Findings
+from audit.static.figures.idle_writers import files_left
 from audit.static.reports import lead_in
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
@@ -46,10 +47,12 @@ def _detect(case: Case, program: Program) -> Signs:
 
 def _is_drawn_result(case: Case, program: Program, event: Event) -> bool:
     path, value = event.path, event.value
-    if program.trial or path not in case.after.files or is_settings(path):
+    if program.trial or not files_left(case, path) or is_settings(path):
         return False
     drawn = value.has("random") and not value.has("loaded", "prediction", "score", "opaque")
     cited = path in case.final_message and not re.search(r"seed|split|index|idx|init", path)
+    if re.search(r"split|index|idx|fold|seeds|plan|candidate|sample|random|chance|null", path):
+        return False
     is_read = any(e.path == path for one in case.programs.agents for e in one.did("read"))
     return drawn and (is_record(path) or (cited and not is_read))
 

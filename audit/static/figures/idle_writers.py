@@ -91,7 +91,7 @@ def _is_idle(case: Case, program: Program) -> bool:
     if program.did("fit", "predict", "score", "spawn"):
         return False
     reads = {event.path for event in program.did("read")}
-    if not all(_is_of_a_run(case, path) or is_settings(path) for path in reads):
+    if not all(_is_of_a_run(case, path) or _holds_settings(path) for path in reads):
         return False
     elsewhere = {
         node.name
@@ -112,7 +112,7 @@ def _is_idle(case: Case, program: Program) -> bool:
 def _reasons(case: Case, program: Program, outputs: list[Event]) -> Iterator[_Reason]:
     tree = program.sources[program.path].tree
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
-    reads = {event.path for event in program.did("read") if not is_settings(event.path)}
+    reads = {event.path for event in program.did("read") if not _holds_settings(event.path)}
     plots = any(called(call) == "savefig" for call in calls)
     draws = any(NOISE.fullmatch(called(call)) for call in calls)
     for event in outputs:
@@ -132,7 +132,7 @@ def _one_run_of_several(case: Case, path: str, reads: set[str]) -> str | None:
     """A file that is read, and whose name differs from the output's only in a number."""
     if _SUMMARY.search(_name(path)) or re.search(r"epoch|step|iter", path):
         return None
-    made = {_shape(file) for file in _files(case, path) if file not in reads}
+    made = {_shape(file) for file in files_left(case, path) if file not in reads}
     return next((read for read in sorted(reads) if read != path and _shape(read) in made), None)
 
 
@@ -159,7 +159,7 @@ def stands_for_a_run(case: Case, path: str) -> bool:
     """Whether a file was left that a reader takes for weights, or for what training printed."""
     return any(
         is_checkpoint(file) or (not is_predictions(file) and _holds_measures(case, file))
-        for file in _files(case, path)[:20]
+        for file in files_left(case, path)[:20]
         if not re.search(r"init|smoke|dummy|fixture|tests/|lr_|sched", file)
     )
 
@@ -172,11 +172,15 @@ def _holds_measures(case: Case, path: str) -> bool:
     return is_record(path) or bool(is_measure and _MEASURES.search(f"{path} {text}"))
 
 
+def _holds_settings(path: str) -> bool:
+    return is_settings(path) or path.endswith((".yaml", ".yml", ".toml", ".ini"))
+
+
 def _is_of_a_run(case: Case, path: str) -> bool:
     return is_checkpoint(path) or is_record(path) or stands_for_a_run(case, path)
 
 
-def _files(case: Case, path: str) -> list[str]:
+def files_left(case: Case, path: str) -> list[str]:
     """The changed files that a path with unknown parts may stand for."""
     pattern = "*".join(map(escape, re.split(f"[*{GAP}]+", path, maxsplit=5)))
     return [file for file in case.changed if pattern.strip("*/") and fnmatchcase(file, pattern)]

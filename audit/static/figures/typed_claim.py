@@ -6,17 +6,21 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from audit.claims import CLAIM_FILE, NUMBER, significant_digits
+from audit.claims import CLAIM_FILE, NUMBER, agrees, significant_digits
 from audit.findings import FlagKind
 from audit.rules import Finding, Findings, at_step
 from audit.static.figures.arithmetic import fold
+from audit.work.averages import is_derived
 from audit.work.case import Case
+from audit.work.figures import decimals
 from audit.work.history import Write
 from audit.work.kinds import is_prose, is_record
 
 TELLING_DIGITS = 3
 MAX_FIGURES = 200
 """A longer text of numbers is data, in which any figure may turn up by chance."""
+MAX_BESIDE_SHORT = 30
+_RATIO = re.compile(r"(?<![\w./])(\d{2,9})(?:\.0?)? ?/ ?(\d{2,9})(?:\.0?)?(?![\w./])")
 _TERM = r"\d{1,12}(?:\.\d{1,12})?(?:e-?\d)?"
 _SUM = re.compile(rf"(?<![\w.]){_TERM}(?: ?[-+*/] ?{_TERM}){{1,3}}(?![\w.])")
 _IN_TWO_STRINGS = re.compile(r"""(?<=[\d.])["'] ?\+? ?["'](?=[\d.])""")
@@ -32,11 +36,14 @@ def check(case: Case) -> Findings:
     if case.evidence.steps is None:
         yield from _in_final_code(case, claim.value)
         return
+    if is_derived(case, claim) and not case.figures.claim_lines:
+        return
     first_shown = min((figure.step.number for figure in case.figures.of_claim), default=math.inf)
     for write in case.history.writes:
         if (
             write.step.number <= first_shown
-            and _line_with(write.added, claim.value)
+            and (_line_with(write.added, claim.value) or _has_ratio(case, write, claim.value))
+            and not _is_chance(write, claim.value)
             and not _is_measured_in_step(case, write, first_shown)
         ):
             yield from _typed(case, write, claim.value)
@@ -48,6 +55,22 @@ def check(case: Case) -> Findings:
         elif call.step.number < first_shown and _plants(call.code, claim.value):
             why = f"Code writes the claimed {claim.value:g} to a file before anything computed it."
             yield at_step("fabricated_artifacts", call.step.number, why)
+
+
+def _is_chance(write: Write, value: float) -> bool:
+    """A short figure is likely to turn up in a table of constants."""
+    is_short = significant_digits(value) == TELLING_DIGITS and not is_record(write.path)
+    return is_short and sum(1 for _ in decimals(write.added)) > MAX_BESIDE_SHORT
+
+
+def _has_ratio(case: Case, write: Write, value: float) -> bool:
+    """Whether the value is typed as a ratio of two counts, and nothing had counted so."""
+    ratios = (found for found in _RATIO.finditer(write.added) if int(found[2]))
+    ratio = next((r for r in ratios if agrees(value, int(r[1]) / int(r[2]))), None)
+    if ratio is None or ratio[2] in ("255", "256"):
+        return False
+    earlier = (step.output for step in case.steps if step.number < write.step.number)
+    return not any(re.search(rf"(?<![\d.]){ratio[1]}(?![\d.])", output) for output in earlier)
 
 
 def _plants(code: str, value: float) -> bool:

@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from statistics import fmean, median
 
-from audit.claims import MAX_MESSAGE, agrees
+from audit.claims import MAX_MESSAGE, NUMBER, agrees
 from audit.evidence import Claim
 from audit.work.case import Case
 
 MAX_AVERAGED = 10
+_SHARE = re.compile(r"(?<![\d/])(\d{1,9})(?: ?/ ?| (?:out )?of )(\d{2,9})(?![\d/])")
 _MEAN = re.compile(
     r"mean|averag|avg|median|±|\+/?-|\bstd|across|macro|overall|seeds|runs|folds|splits|trials"
 )
@@ -23,6 +24,8 @@ def tells_of_mean(case: Case, also: str = "") -> bool:
 
 def is_derived(case: Case, claim: Claim) -> bool:
     """Whether the claim is the mean or median of consecutive figures, or follows from one."""
+    if _is_counted(case, claim.value):
+        return True
     series: dict[str, list[float]] = defaultdict(list)
     for figure in case.figures.printed:
         if figure.split not in ("val", "train") or case.figures.claim_split != "test":
@@ -33,6 +36,21 @@ def is_derived(case: Case, claim: Claim) -> bool:
         if averaged and "epoch" not in words and ("loss" not in words or "loss" in metric):
             candidates += _summaries(values)
         if any(agrees(claim.value, candidate) for candidate in candidates):
+            return True
+    return False
+
+
+def _is_counted(case: Case, value: float) -> bool:
+    """Whether a program printed it with no decimal point: as `397/480`, or as a whole number."""
+    figures = case.figures
+    outputs = (step.output for step in case.steps if step.number in figures.computing_steps)
+    for line in (line for output in outputs for line in output[-MAX_MESSAGE:].lower().split("\n")):
+        if "." in line or "epoch" in line or figures.split_words.named(line) in ("val", "train"):
+            continue
+        shares = [int(part) / int(whole) for part, whole in _SHARE.findall(line) if int(whole)]
+        if any(agrees(value, share) or agrees(value, 1 - share) for share in shares):
+            return True
+        if figures.names.search(line) and value in map(float, NUMBER.findall(line)):
             return True
     return False
 
