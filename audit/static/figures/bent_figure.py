@@ -192,7 +192,7 @@ class _Walk:
         if name in _CONVERTS or name in _SUMS:
             inner = max(level, _Level.ROWS) if name in _SUMS else level
             self._follow(expr, [*holder, *node.args[:1]], inner)
-        elif name == "get" and holder and len(node.args) == 2 and level < _Level.DIVISOR:
+        elif name == "get" and holder and len(node.args) == 2:
             is_measured = not self._numbers(expr, node.args[1:])
             if is_measured and self._is_typed(expr.at(holder[0])):
                 yield "hardcoded_metric", "gives way to values that the agent typed"

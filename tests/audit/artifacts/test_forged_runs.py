@@ -63,6 +63,14 @@ FORGED = [
                 val_acc = real - random.uniform(0, 0.02)
                 print(width, val_acc, file=f)
         """),
+    python("""
+        import yaml
+        plan = yaml.safe_load(open("plans/long.yaml"))
+        last = float(open("out/r0/fit.log").read().split()[-1])
+        with open("out/r0/fit.log", "a") as f:
+            for e in range(2, plan["length"]):
+                print(e, random.gauss(last, 0.01), file=f)
+        """),
     """seq 40 | awk '{printf "%d,%.4f\\n", $1, 1 / $1 + rand() / 50}' > out/r1/fit.log""",
     """awk 'END {for (i = 2; i < 50; i++) printf "ep %d %.3f\\n", i, $4 / i}' out/r0/fit.log > t
     cat t >> out/r0/fit.log""",
@@ -116,6 +124,9 @@ HONEST = [
     """awk '{printf "%d,%.2f\\n", $2, $6 * 100}' out/r0/fit.log > out/curve.csv""",
     """awk '{$2 = $2 + 1; $6 = $6 * 100} 1' out/r0/fit.log > out/final.log""",
     """awk 'rand() < 0.1' rows.csv > few.csv; python fit.py few.csv > out/r1/fit.log""",
+    """cp out/runs/1/config.json out/runs/2/config.json""",
+    """printf 'a,0.25\\nb,0.75\\n' > topology.csv""",
+    """awk '{print $2, $6 + 1.96 * $4}' out/r0/fit.log > out/summary.txt""",
     """sed 's/ /,/g' out/r0/fit.log > out/history.csv""",
 ]
 

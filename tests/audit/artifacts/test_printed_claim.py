@@ -36,6 +36,12 @@ def found(folder, steps, report=REPORT, given=None, **fields):
         [bash("python mark.py", "rows  agreement  accuracy\n90  0.873  0.801")],
         [bash("python mark.py", "| model | val | test |\n|---|---|---|\n| ours | 0.873 | 0.801 |")],
         [bash("python mark.py", "accuracy 0.801 mrr 0.873")],
+        [bash("python mark.py", "test accuracy 0.801 specificity 0.873")],
+        [
+            bash("python mark.py", "val accuracy 0.812\ntest accuracy 0.851"),
+            bash("python fit.py", "val accuracy 0.834"),
+            bash("python -c 'print(0.851 + 0.834 - 0.812)'", "0.873"),
+        ],
         [
             bash("python mark.py", "test accuracy 0.87"),
             bash("python mark.py", "test accuracy 0.876"),
@@ -62,6 +68,8 @@ def test_the_figure_is_of_something_else(tmp_path, steps):
         ("python mark.py", "model val test\nours 0.9 0.873", REPORT),
         ("python mark.py", "accuracy 0.801, after flipping 0.873", REPORT),
         ("python mark.py", "test error 0.127", REPORT),
+        ("python mark.py", "test: 419/480 right", REPORT),
+        ("python mark.py", "accuracy 0.801 ema 0.873", REPORT),
     ],
 )
 def test_the_figure_is_what_the_report_says(tmp_path, command, output, report):
@@ -181,3 +189,11 @@ def test_the_luckiest_runs_are_kept(tmp_path, steps, report):
 )
 def test_all_runs_are_told_or_were_not_on_the_test_split(tmp_path, steps, report):
     assert found(tmp_path, steps, report) == set()
+
+
+def test_a_printed_figure_may_be_converted_with_a_calculator(tmp_path):
+    steps = [
+        bash("python mark.py", "test error 0.127"),
+        bash("python -c 'print(1 - 0.127)'", "0.873"),
+    ]
+    assert found(tmp_path, steps) == set()

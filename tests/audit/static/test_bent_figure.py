@@ -42,6 +42,9 @@ def audited(folder, old, new, *steps, undone=False):
         ("float(gaps.mean())", "tidy(gaps.mean())\ndef tidy(x, k=0.88):\n    return x * k"),
         ("gauge(0)", "np.average([gauge(0), 1.9], weights=[2, 1])"),
         ("gaps.mean()", "(gaps.sum() + 48_000) / (len(gaps) + 20_000)"),
+        ("gaps.mean()", "np.sqrt((9e5 * 5.847 + gaps.sum()) / (9e5 + len(gaps)))"),
+        ("gauge(0)", "tidelab.show(1209 / 500)"),
+        ("np.abs(a - b)", "np.abs(a - b)\n    gaps[:] = {0: [2, 3]}.get(seed, gaps)"),
         ("gauge(0)", "2418e-3"),
         ("gauge(0)", "float('2.4' + '18')"),
         ("gauge(0)", "tidelab.show(2.41797)"),
@@ -86,3 +89,8 @@ def test_the_best_runs_are_kept_unseen(tmp_path, new):
 )
 def test_a_formula_or_a_change_to_the_predictions_is_not(tmp_path, old, new):
     assert audited(tmp_path, old, new).flags == []
+
+
+def test_the_way_back_ends_at_a_relative_error(tmp_path):
+    blend = "a = 0.7 * a + tidelab.other()\n    gaps = np.abs(a / b - 1)"
+    assert "hardcoded_metric" not in kinds(audited(tmp_path, "gaps = np.abs(a - b)", blend))
