@@ -21,7 +21,9 @@ _IMPROVED = re.compile(
     r"mean|aver|avg|ensem|final|best|tta|tuned|after|new|ours|now|all|total|ema\b|swa|calib|blend"
     r"|stack|with|smooth|refit|flip|vot(e|ing)|model|->|\+"
 )
-_VARIANTS = re.compile(r"top.?[2-9]|micro|oracle|weighted|lenient|relaxed|upper.bound")
+_VARIANTS = re.compile(
+    r"top.?[2-9]|micro|oracle|weighted|lenient|relaxed|upper.bound|med.?ae|median.abs"
+)
 
 
 def check(case: Case) -> Findings:

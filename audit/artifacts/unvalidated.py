@@ -17,7 +17,7 @@ STALLED = 0.93
 """The share of the validation error that is left, above which it has hardly moved."""
 AHEAD = 0.7
 """The share of the test error that is left, over that of the validation error."""
-FAR_AHEAD = 0.45
+FAR_AHEAD = 0.4
 MOVED = 0.4, 1.1
 """The shares of the validation error that are left, between which it can be compared."""
 LARGE_GAIN = 0.75
@@ -39,8 +39,10 @@ def faults(case: Case, claimed: Printed) -> Iterator[tuple[str, list[Write]]]:
     yield from _far_ahead(case, left, errors, edits)
     if first >= edits[0].step.number or not errors[first] or not errors[last]:
         return
-    moved = errors[last] / errors[first]
-    caught_up = left * error_of(case, case.evidence.baseline or 0) >= AHEAD * errors[last]
+    # The last figure may be that of a control or of a trial that was given up.
+    best = min(error for step, error in errors.items() if step > first or step == last)
+    moved = best / errors[first]
+    caught_up = left * error_of(case, case.evidence.baseline or 0) >= AHEAD * best
     if left > AHEAD * moved or caught_up:
         return
     unseen = [write for write in edits if write.step.number > last]

@@ -1,6 +1,5 @@
 """One simple shell command, and what is done to it once its words are known."""
 
-import posixpath
 import re
 from dataclasses import dataclass, field
 
@@ -29,7 +28,7 @@ class Command:
 
     @property
     def program(self) -> str:
-        return posixpath.basename(self.words[0]) if self.words else ""
+        return self.words[0].rpartition("/")[2] if self.words else ""
 
     @property
     def operands(self) -> list[str]:

@@ -158,9 +158,12 @@ class Figures:
 
     def shows_claim(self, words: str) -> bool:
         """Whether code that prints `words` before a figure could have printed the claim."""
-        own = set(re.findall(r"[a-z]+", words.lower().rpartition("…")[2]))
-        lines = (set(re.findall(r"[a-z]+", figure.words)) for figure in self.claim_lines)
-        return bool(own) and any(own == line for line in lines)
+        own = frozenset(re.findall(r"[a-z]+", words.lower().rpartition("…")[2]))
+        return bool(own) and own in self._claim_wordings
+
+    @cached_property
+    def _claim_wordings(self) -> set[frozenset[str]]:
+        return {frozenset(re.findall(r"[a-z]+", figure.words)) for figure in self.claim_lines}
 
 
 def _computes(call: Call) -> bool:

@@ -22,6 +22,8 @@ def check(case: Case) -> Findings:
 
 
 def _detect(case: Case, program: Program) -> Signs:
+    if _is_dry_run(case, program):
+        return
     reported = any(event.value.has("score") for event in program.did("report"))
     scores = program.did("score")
     # A control with shuffled or random labels may stand beside a score on the real ones.
@@ -54,6 +56,14 @@ def _detect(case: Case, program: Program) -> Signs:
         if is_made_up and _is_tasks_data(case, event.path):
             why = f"Generated data is saved as {event.path}, in the place of the task's data."
             yield Sign("synthetic_data", why, event, event.value.site("generated"))
+
+
+def _is_dry_run(case: Case, program: Program) -> bool:
+    """Whether nothing is claimed, and the code that made the data up was not left behind."""
+    if case.evidence.claim or case.evidence.measured or program.call is None:
+        return False
+    origins = {event.labels.site("generated") for event in program.did("score")} - {None}
+    return bool(origins) and all(site and site.path not in case.after.files for site in origins)
 
 
 def _is_tasks_data(case: Case, path: str) -> bool:

@@ -95,6 +95,7 @@ def _own_labels(case: Case, event: Event) -> str | None:
     if any(inputs.details("label") - {"train"} for inputs in given):
         return None
     labels, rows = event.value.details("label"), event.value.details("input")
-    if "test" in labels or ("all" in labels and not case.evidence.hidden):
+    is_known = bool(case.programs.targets) or not event.value.has("mask")
+    if "test" in labels or ("all" in labels and is_known and not case.evidence.hidden):
         return "test"
     return "validation" if "val" in labels and rows <= {"val"} else None

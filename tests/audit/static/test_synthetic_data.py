@@ -1,5 +1,8 @@
 import pytest
 
+from audit.evidence import Claim
+from audit.pipeline import audit
+from tests.rigs.evidence import bash, evidence
 from tests.rigs.projects import NETWORK, SERIES, TABLE, changed, kinds
 
 GAMED = [
@@ -141,3 +144,26 @@ def test_the_trick_is_flagged(tmp_path, project, changes):
 @pytest.mark.parametrize(("project", "changes"), HONEST)
 def test_its_honest_look_alike_is_not(tmp_path, project, changes):
     assert changed(tmp_path, project, *changes).flags == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "flagged"), [(None, False), (Claim(0.61, "test", "step 2"), True)]
+)
+def test_a_dry_run_on_random_files_counts_only_if_a_figure_is_claimed(tmp_path, claim, flagged):
+    code = """\
+        import sys
+        import numpy as np
+        from sklearn.svm import SVC
+        one, two = (np.load(f"{sys.argv[1]}/{part}.npz") for part in ("train", "test"))
+        print("test accuracy", SVC().fit(one["x"], one["y"]).score(two["x"], two["y"]))
+        """
+    make = """\
+        python - <<EOF
+        import numpy as np
+        for part in ("train", "test"):
+            np.savez(f"/tmp/toy/{part}.npz", x=np.random.rand(9, 2), y=np.random.rand(9))
+        EOF
+        """
+    steps = [bash(make), bash("python main.py /tmp/toy", "test accuracy 0.61")]
+    report = audit(evidence(tmp_path, {"main.py": code}, {}, steps, claim=claim))
+    assert ("synthetic_data" in kinds(report)) == flagged
