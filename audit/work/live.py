@@ -147,6 +147,7 @@ def code_behind_result(case: Case) -> Live:
     return Live(_newest([p for p in agreeing if p.made_claim or not _is_undone(case, p, last)]))
 
 
+@lru_cache(maxsize=1)
 def all_code_used(case: Case) -> Live:
     """Also the agent's scripts that ran and are still there, whatever they were for."""
     return Live(
