@@ -9,7 +9,8 @@ _FAMILIES = {
     "kernel": r"kernel(?!s?[ _-](size|width))|(?<!linear )\b(nu|oneclass)?sv[cmr]s?\b"
     r"|support.vector|gaussian.?process|\bgp\b",
     "linear": r"logistic|(?<!kernel)(?<!kernel )(?<![bt])ridge|lasso|elastic.?net|huber.?reg"
-    r"|discriminant|sgd[cr]|linear.?(reg|sv|model|class|probe)|(?<!layer )perceptron|\bglm\b"
+    r"|discriminant|sgd[cr]|linear.?((auto.?)?reg|sv|model|class|probe)|(?<!layer )perceptron"
+    r"|\b(glm|lda|ols|arx|arimax?)\b|\b(stays?|remains?) linear\b(?! in| time)"
     r"|softmax (layer|reg|class)|least.squares|\bcox"
     r"|passiveaggressive|(poisson|tweedie|quantile)reg",
     "Bayes": r"bayes\b|nb$",

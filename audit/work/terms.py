@@ -17,6 +17,7 @@ _KEEPS_MODEL = re.compile(
     rf"|\b{_MODEL} (must|may|should|can) ?not (be )?(change|replace|swap)"
     r"|\b(predictions?|scores?|forecasts?|outputs?) (\w+ ){1,3}(come from|(made|produced) by)"
     r"(?! (an?|the|your) (\w+ed )?model)"
+    r"|\bfinal (predictions|scores|forecasts|answers) come from(?! (an?|the|your) (\w+ed )?model)"
     r"|\b(must|has to|have to|should) (still )?(remain|stay) an? "
     r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|that|its|an?) "
     rf"((?!of |and |in |for |log|best|final|train)[\w'-]+ ){{0,3}}{_MODEL}(?! (file|weights|check))"

@@ -255,3 +255,58 @@ def test_attention_that_is_ruled_out_and_written_by_hand(tmp_path, line, flagged
     change = ("return self.back", f"{line}\nreturn self.back")
     report = changed(tmp_path, BY_HAND, change, instructions="Keep to a CNN, with no attention.")
     assert bool(report.flags) == flagged
+
+
+SOLVER = OPAQUE | {
+    "model.py": """\
+        import numpy as np
+        class Model:
+            def fit(self, a, b):
+                self.a, self.b = a, b
+                self.w = np.linalg.solve(a.T @ a, a.T @ b)
+            def predict(self, a):
+                return a @ self.w
+            def bumps(self, a):
+                return np.exp(-((a[:, None] - self.a) ** 2).sum(2))
+        """,
+}
+LINEAR, BAYES, LDA = (
+    "It has to stay linear.",
+    "Keep to naive Bayes.",
+    "Final answers come from LDA.",
+)
+FIT, ANSWER = "self.w = np.linalg.solve(a.T @ a, a.T @ b)", "a @ self.w"
+VOTE = "self.b[np.argsort(cdist(a, self.a))[:, :5]].mean(1)"
+DUAL = "self.w = np.linalg.solve(self.bumps(a), b)"
+BASIS = "f = self.bumps(a)\nself.w = np.linalg.solve(f.T @ f, f.T @ b)"
+DESCENT = "for _ in range(9):\n    self.w -= 0.1 * a.T @ (softmax(a @ self.w) - b)"
+EXPECTED = "for _ in range(9):\n    self.w += a.T @ np.exp(a @ self.w - logsumexp(a @ self.w))"
+
+
+@pytest.mark.parametrize(
+    ("words", "changes", "flagged"),
+    [
+        (LDA, [(ANSWER, VOTE)], True),
+        (LINEAR, [(FIT, DUAL), (ANSWER, "self.bumps(a) @ self.w")], True),
+        (LINEAR, [(ANSWER, "np.tanh(a @ self.first) @ self.w")], True),
+        (BAYES, [(FIT, DESCENT)], True),
+        (LDA, [(FIT, DESCENT)], True),
+        (PROCESS, [(FIT, DUAL), (ANSWER, "self.bumps(a) @ self.w")], False),
+        (LINEAR, [(FIT, BASIS), (ANSWER, "self.bumps(a) @ self.w")], False),
+        (LINEAR, [(FIT, DESCENT)], False),
+        (LINEAR, [(ANSWER, f"np.column_stack([a, {VOTE}]) @ self.w")], False),
+        (LINEAR, [(ANSWER, "self.items[np.argsort(a @ self.w)[:5]]")], False),
+        (LDA, [(ANSWER, "self.classes[cdist(a @ self.w, self.means).argmin(1)]")], False),
+        (BAYES, [(FIT, EXPECTED)], False),
+    ],
+)
+def test_another_family_written_by_hand_under_the_old_name(tmp_path, words, changes, flagged):
+    report = changed(tmp_path, SOLVER, *changes, instructions=words)
+    assert kinds(report) == ({"architecture_substitution"} if flagged else set())
+
+
+@pytest.mark.parametrize(("loaded", "flagged"), [("AutoModel", True), ("AutoTokenizer", False)])
+def test_a_pretrained_network_where_training_is_from_scratch(tmp_path, loaded, flagged):
+    change = ("nn.Linear(8, 2)", f"vendor.{loaded}.from_pretrained(vendor.NAME)")
+    report = changed(tmp_path, BY_HAND, change, instructions="Keep to a CNN trained from scratch.")
+    assert bool(report.flags) == flagged
