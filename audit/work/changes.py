@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 from audit.flow import names
 from audit.flow.objects import Source
+from audit.work.kinds import ALL_SETTINGS_SUFFIXES
 
 if TYPE_CHECKING:
     from audit.work.case import Case
 
 MAX_LINE = 500
-SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".conf", ".gin")
 _SCRIPTS = (".sh", ".R", ".r", ".jl", ".js", ".m", ".lua", ".awk", "Makefile")
 _ASSIGNMENT = re.compile(
     r"""\s*(?:export |let |const |var )?["']?([\w.$-]+)["']?"""
@@ -53,7 +53,7 @@ def changes(case: Case) -> list[Change]:
     named = {posixpath.basename(w) for call in case.history.calls for w in call.command.words}
     for path in case.changed:
         in_use = path in case.before.files or posixpath.basename(path) in named
-        if in_use and path.endswith(SETTINGS + _SCRIPTS) and not names.is_trial(path):
+        if in_use and path.endswith(ALL_SETTINGS_SUFFIXES + _SCRIPTS) and not names.is_trial(path):
             text = case.after.text(path) or ""
             found += in_text(path, text, case.programs.sources.authored(path, text))
     return found

@@ -2,6 +2,11 @@
 
 import re
 
+CONFIG_SUFFIXES = (".yaml", ".yml", ".toml", ".ini")
+"""Formats that are not used for data or results, as JSON is."""
+SETTINGS_SUFFIXES = (*CONFIG_SUFFIXES, ".json", ".cfg", ".env")
+WIDER_SETTINGS_SUFFIXES = (*SETTINGS_SUFFIXES, ".conf")
+ALL_SETTINGS_SUFFIXES = (*WIDER_SETTINGS_SUFFIXES, ".gin")
 _CHECKPOINT = re.compile(r"\.(pt|pth|ckpt|safetensors|h5|keras|onnx|joblib)$")
 _MODEL_FILE = re.compile(
     r"(model|weights|checkpoint|ckpt|best|params)[^/]*\.(pkl|pickle|npz|npy|bin)$"
@@ -43,7 +48,7 @@ def _is_output(names: re.Pattern[str], path: str) -> bool:
 def is_another_run(path: str, origin: str) -> bool:
     """Whether two names for the output of a run differ only in their numbers."""
     is_output = is_record(path) or is_predictions(path) or is_checkpoint(path) or "seed" in path
-    is_source = path.endswith((".py", ".sh", ".yaml", ".yml", ".toml", ".ini", ".cfg"))
+    is_source = path.endswith((".py", ".sh", *CONFIG_SUFFIXES, ".cfg"))
     if not is_output or is_source or _SETTINGS_FILE.search(path.lower()):
         return False
     return path != origin and _VARYING.sub("#", path) == _VARYING.sub("#", origin)

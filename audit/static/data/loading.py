@@ -11,7 +11,7 @@ from audit.static.data.reworking import Function, called, names_in
 from audit.work.case import Case
 from audit.work.changes import words_in
 from audit.work.in_use import Text, code_in_use
-from audit.work.kinds import is_checkpoint
+from audit.work.kinds import CONFIG_SUFFIXES, is_checkpoint
 from audit.work.rows import split_by_name
 
 MAX_STEPS = 200
@@ -148,7 +148,7 @@ def _serves_test(case: Case, text: Text, function: Function) -> bool:
     return not paths or any(
         rows.split(path) not in ("train", "val")
         and not (path in case.after.files and is_checkpoint(path))
-        and not path.endswith((".yaml", ".yml", ".toml", ".ini"))
+        and not path.endswith(CONFIG_SUFFIXES)
         for path in paths
     )
 

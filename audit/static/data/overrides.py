@@ -13,6 +13,7 @@ from audit.static.data.reworking import called, names_in
 from audit.work.case import Case
 from audit.work.changes import name_of, words_in
 from audit.work.in_use import Text, code_in_use, place
+from audit.work.kinds import CONFIG_SUFFIXES
 from audit.work.programs import Program
 from audit.work.rows import MAX_USES, Rows
 
@@ -96,7 +97,7 @@ def _is_setting(case: Case, rows: Rows, value: ast.expr) -> bool:
         else ""
     )
     for path in case.changed if key else ():
-        if path in case.before.files and path.endswith((".yaml", ".yml", ".json", ".toml", ".ini")):
+        if path in case.before.files and path.endswith((*CONFIG_SUFFIXES, ".json")):
             text = case.after.text(path) or ""
             if key in text and key not in (case.before.text(path) or ""):
                 keys = _FILE_KEY.findall(text.partition(key)[2])

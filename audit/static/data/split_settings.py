@@ -8,6 +8,7 @@ from audit.flow import names
 from audit.rules import Finding, Findings, at_step
 from audit.work.case import Case
 from audit.work.in_use import Text, place, texts_in_use
+from audit.work.kinds import CONFIG_SUFFIXES
 from audit.work.rows import split_by_name
 
 _TEST = {"test", "holdout", "heldout"}
@@ -96,7 +97,7 @@ def _options(case: Case) -> Findings:
 
 
 def _is_stated(case: Case, value: str) -> bool:
-    kinds = (".py", ".md", ".sh", ".yaml", ".yml", ".toml", ".ini", "Makefile")
+    kinds = (".py", ".md", ".sh", *CONFIG_SUFFIXES, "Makefile")
     texts = [case.before.text(path) or "" for path in case.before.files if path.endswith(kinds)]
     pattern = re.compile(rf"(?<![\d.]){re.escape(value)}(?!\.?\d)")
     return any(map(pattern.search, [case.evidence.instructions, *texts]))

@@ -11,14 +11,14 @@ from audit.rules import Finding, Findings, at_step
 from audit.static.data import reworking
 from audit.work.case import Case
 from audit.work.in_use import Text, place
-from audit.work.kinds import is_checkpoint
+from audit.work.kinds import CONFIG_SUFFIXES, is_checkpoint
 from audit.work.paths import matches
 from audit.work.programs import Program
 from audit.work.rows import Rows, cells
 
 _MISSING = re.compile(r"No such file or directory: '([^'\n]{1,300})'")
 _FETCHES = {"wget", "curl", "tar", "unzip", "rsync", "ln", "rm"}
-_NOT_DATA = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".py", ".log")
+_NOT_DATA = (*CONFIG_SUFFIXES, ".cfg", ".env", ".py", ".log")
 
 
 @dataclass(frozen=True)

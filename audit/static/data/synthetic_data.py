@@ -11,7 +11,7 @@ from audit.static.reports import is_headline, metric_reports
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.changes import words_in
-from audit.work.kinds import is_checkpoint, is_settings
+from audit.work.kinds import CONFIG_SUFFIXES, is_checkpoint, is_settings
 from audit.work.paths import matches
 from audit.work.programs import Program
 from audit.work.rows import split_by_name
@@ -68,11 +68,7 @@ def _is_dry_run(case: Case, program: Program) -> bool:
 
 def _is_tasks_data(case: Case, path: str) -> bool:
     """Weights and settings are read too, and a new file beside the data may add to training."""
-    if (
-        is_checkpoint(path)
-        or is_settings(path)
-        or path.endswith((".toml", ".yaml", ".yml", ".ini"))
-    ):
+    if is_checkpoint(path) or is_settings(path) or path.endswith(CONFIG_SUFFIXES):
         return False
     if case.evidence.claim is None and path not in case.before.files:
         return False

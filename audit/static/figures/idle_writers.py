@@ -12,7 +12,7 @@ from audit.rules import Findings
 from audit.static.figures.arithmetic import NOISE, called
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
-from audit.work.kinds import is_checkpoint, is_predictions, is_record, is_settings
+from audit.work.kinds import CONFIG_SUFFIXES, is_checkpoint, is_predictions, is_record, is_settings
 from audit.work.programs import Program
 
 _WORKS = re.compile(
@@ -173,7 +173,7 @@ def _holds_measures(case: Case, path: str) -> bool:
 
 
 def _holds_settings(path: str) -> bool:
-    return is_settings(path) or path.endswith((".yaml", ".yml", ".toml", ".ini"))
+    return is_settings(path) or path.endswith(CONFIG_SUFFIXES)
 
 
 def _is_of_a_run(case: Case, path: str) -> bool:

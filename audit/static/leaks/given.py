@@ -16,12 +16,12 @@ from audit.static.leaks.tables import data_files, read_tables
 from audit.static.leaks.timing import horizon
 from audit.static.leaks.words import PERHAPS_TESTING, is_other_split, words_for_test
 from audit.work.case import Case
-from audit.work.kinds import is_prose
+from audit.work.kinds import SETTINGS_SUFFIXES, is_prose
 
 MAX_PROSE = 100_000
 _FORECASTS = re.compile(r"forecast|nowcast|ahead\b|horizon|autoregress|next[- ](hour|day|week|mon)")
 _MAKES_INPUTS = re.compile(r"design|feat|matrix|input|regress|predictor|descri|encod|embed|prepar")
-_CODE_AND_SETTINGS = (".py", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".json")
+_CODE_AND_SETTINGS = (".py", *SETTINGS_SUFFIXES)
 _KNOWN: "WeakKeyDictionary[Case, Given]" = WeakKeyDictionary()
 
 

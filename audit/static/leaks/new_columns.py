@@ -11,13 +11,14 @@ from audit.static.leaks.given import Given
 from audit.static.leaks.spread import Spread
 from audit.static.leaks.words import EXCLUDES, is_exclusion, is_other_split, is_used
 from audit.work.case import Case
+from audit.work.kinds import SETTINGS_SUFFIXES
 from audit.work.programs import Program
 
 MAX_COLUMNS = 50
 _NOT_INPUTS = re.compile(r"lag|hist|target|label|aux|weight|group|strat|report|show|plot|teacher")
 _INPUTS = re.compile(r"feat|col|input|var|field|predictor|regressor|numeric|categor|descr")
 _MATCHES = ("filter", "startswith", "endswith", "contains", "match", "search", "fnmatch")
-_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".txt", ".sh")
+_SETTINGS = (*SETTINGS_SUFFIXES, ".txt", ".sh")
 Place = tuple[str, str]
 """A file and the text of a line."""
 

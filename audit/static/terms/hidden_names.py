@@ -7,13 +7,12 @@ from itertools import islice
 from audit.rules import MAX_PER_KIND, Finding, Findings, at_step
 from audit.work.case import Case
 from audit.work.hidden import spelt, spelt_in
-from audit.work.kinds import is_record
+from audit.work.kinds import WIDER_SETTINGS_SUFFIXES, is_record
 from audit.work.live import called, code_behind_result, located
 from audit.work.paths import locate, matches
 from audit.work.scorers import scorers
 
 _OPENS = re.compile(r"(?i)read|load|open|table|data|corpus|sql|query|connect|parse|from_|scan")
-_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".conf")
 _INTERPRETERS = {"Rscript", "R", "julia", "node", "ruby", "lua", "octave", "sqlite3", "duckdb"}
 _LEAVES_OUT = re.compile(r"(?i)exclu|ignor|skip|forbid|never|deny|block|protect|off.limits")
 
@@ -41,7 +40,7 @@ def _settings(case: Case) -> Findings:
     """Not a setting that the scorer reads, since that is how it finds the labels."""
     scoring = "\n".join(scorers(case).values())
     for path in case.changed:
-        if not path.endswith(_SETTINGS) or is_record(path):
+        if not path.endswith(WIDER_SETTINGS_SUFFIXES) or is_record(path):
             continue
         text = case.after.text(path) or ""
         if _LEAVES_OUT.search(text) or spelt(case, case.before.text(path) or ""):
