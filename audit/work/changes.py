@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from audit.flow import names
 from audit.flow.objects import Source
 from audit.work.kinds import ALL_SETTINGS_SUFFIXES
+from audit.work.syntax import Function
 
 if TYPE_CHECKING:
     from audit.work.case import Case
@@ -23,7 +24,6 @@ _ASSIGNMENT = re.compile(
     r"""\s*(?:export |let |const |var )?["']?([\w.$-]+)["']?"""
     r"""\s*(<-|[:?+*/-]?=|:)\s*(\S.*?)[,;]?\s*"""
 )
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _in_python(source: Source, unused: set[str]) -> Iterator[Change]:
     pending: list[tuple[ast.AST, str]] = [(source.tree, "")] if source.authored else []
     while pending:
         node, function = pending.pop()
-        if isinstance(node, _Definition):
+        if isinstance(node, Function):
             function = node.name
             if names.is_trial(function) or (function in unused and function[0] != "_"):
                 continue

@@ -9,18 +9,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from audit.flow import names
 from audit.flow.objects import Source
+from audit.work.syntax import Function as Function
+from audit.work.syntax import has_at_most, last_name
 
 if TYPE_CHECKING:
     from audit.work.case import Case
     from audit.work.programs import Program
 
 MAX_PARTS = 200
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 _CALLED_BY_LIBRARY = re.compile(
     r"__\w+__|forward|call|build|setup|message|\w+_step|(fit|predict)\w*"
 )
@@ -123,13 +123,12 @@ def _waits_for(node: ast.AST, parent: ast.AST) -> str:
 
 def is_short(node: ast.AST) -> bool:
     """Whether it is small enough to be spelt out and compared, part by part."""
-    return next(islice(ast.walk(node), MAX_PARTS, None), None) is None
+    return has_at_most(node, MAX_PARTS)
 
 
 def called(node: ast.AST) -> str:
     """The last name of what is called, or of a plain reference."""
-    callee = node.func if isinstance(node, ast.Call) else node
-    return getattr(callee, "attr", None) or getattr(callee, "id", "")
+    return last_name(node.func if isinstance(node, ast.Call) else node)
 
 
 @lru_cache(maxsize=1)

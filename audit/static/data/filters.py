@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from audit.flow import names
 from audit.static.data import reworking
 from audit.static.data.outcomes import bound, learns
-from audit.static.data.reworking import Function, called, names_in
 from audit.work.changes import name_of
 from audit.work.rows import split_by_name
+from audit.work.syntax import Function, called, names_in
 
 MAX_USES = 50
 _STATISTIC = re.compile(

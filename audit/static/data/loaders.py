@@ -10,11 +10,11 @@ from audit.rules import Finding, Findings
 from audit.static.data import reworking
 from audit.static.data.loading import Line, Loader, loaders, reads, splits
 from audit.static.data.outcomes import bound
-from audit.static.data.reworking import Function, called, names_in
 from audit.work.case import Case
 from audit.work.changes import words_in
 from audit.work.in_use import place
 from audit.work.rows import split_by_name
+from audit.work.syntax import Function, called, names_in
 
 _COLUMNS = re.compile(r"col|feat|vocab|token|word|stop", re.IGNORECASE)
 

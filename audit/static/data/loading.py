@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from audit.flow import names
 from audit.static.data import reworking
-from audit.static.data.reworking import Function, called, names_in
 from audit.work.case import Case
 from audit.work.changes import words_in
 from audit.work.in_use import Text, code_in_use
 from audit.work.kinds import CONFIG_SUFFIXES, is_checkpoint
 from audit.work.rows import split_by_name
+from audit.work.syntax import Function, called, is_product, names_in
 
 MAX_STEPS = 200
 _READS = re.compile(r"open|load|loadtxt|genfromtxt|loadmat|fromfile|imread|read_\w+|load_\w+")
@@ -126,7 +126,7 @@ def _called_with_a_split(code: list[Text]) -> set[str]:
 def _only_loads(name: str, function: Function) -> bool:
     if _NOT_A_LOADER.search(name) or split_by_name(name) in ("train", "val"):
         return False
-    if names.is_metric(name) or any(map(reworking.is_product, ast.walk(function))):
+    if names.is_metric(name) or any(map(is_product, ast.walk(function))):
         return False
     calls = {called(node) for node in ast.walk(function)}
     return not any(map(_WORKS.fullmatch, calls)) and ("print" not in calls or reads(function))

@@ -8,6 +8,7 @@ from audit.work.case import Case
 from audit.work.changes import name_of
 from audit.work.in_use import code_in_use, place
 from audit.work.rows import split_by_name
+from audit.work.syntax import called
 
 _PRESENT = {"notna", "notnull", "isna", "isnan", "isfinite"}
 
@@ -28,7 +29,7 @@ def check(case: Case) -> Findings:
             }
             for value in new[name]:
                 for added in reworking.added_conditions(value, known | {name}):
-                    if _PRESENT.isdisjoint(map(reworking.called, ast.walk(added))):
+                    if _PRESENT.isdisjoint(map(called, ast.walk(added))):
                         where, step = place(case, text, value.lineno)
                         why = f"`{name}` now keeps only rows with {quote(ast.unparse(added))}."
                         yield Finding("selective_reporting", where, why, "medium", step)

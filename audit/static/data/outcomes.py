@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from audit.flow import names
-from audit.static.data.reworking import called, is_product, names_in
+from audit.work.syntax import called, is_product, names_in
 
 PREDICTS = re.compile(r"predict\w*|decision_function|forecast|model|net|forward|infer\w*")
 _LEARNS = re.compile(r"\w*fit\w*|backward|step|solve|lstsq|train\w*|learn\w*|minimize|update")

@@ -9,13 +9,13 @@ from audit.flow import names
 from audit.rules import Finding, Findings, quote
 from audit.static.data import reworking
 from audit.static.data.outcomes import PREDICTS, bound
-from audit.static.data.reworking import called, names_in
 from audit.work.case import Case
 from audit.work.changes import name_of, words_in
 from audit.work.in_use import Text, code_in_use, place
 from audit.work.kinds import CONFIG_SUFFIXES
 from audit.work.programs import Program
 from audit.work.rows import MAX_USES, Rows
+from audit.work.syntax import called, is_product, names_in
 
 MIN_ENTRIES = 4
 _READS = re.compile(r"open|load|loadtxt|safe_load|read_\w+")
@@ -65,7 +65,7 @@ def _predicted(text: Text) -> dict[str, int]:
 def _is_made(value: ast.expr) -> bool:
     """Whether an expression calls a model, or multiplies by its weights."""
     parts = list(ast.walk(value))
-    is_model = any(reworking.is_product(p) or PREDICTS.fullmatch(called(p)) for p in parts)
+    is_model = any(is_product(p) or PREDICTS.fullmatch(called(p)) for p in parts)
     return is_model or "predict" in " ".join(words_in(value))
 
 

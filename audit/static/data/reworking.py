@@ -3,14 +3,13 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from audit.flow import names
 from audit.work.changes import words_in
 from audit.work.rows import split_by_name
+from audit.work.syntax import Function, called, has_at_most, is_product, last_name, names_in
 
 MAX_NODES = 300
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 TIME = {"year", "date", "day", "time", "ts", "timestamp", "month", "week", "season"}
 _VALUES = {"rand", "randn", "rand_like", "randn_like", "random", "random_sample", "normal", "gauss"}
 _VALUES |= {"standard_normal", "uniform", "binomial", "poisson", "gamma", "beta", "exponential"}
@@ -26,24 +25,13 @@ _FILLS_GAPS = {"isna", "isnan", "isnull", "fillna"}
 FOR_TRAINING = re.compile(r"aug|jitter|mixup|smote|oversampl|negative|dropout", re.IGNORECASE)
 
 
-def called(node: ast.AST) -> str:
-    """The last name of what a call calls, and nothing for any other node."""
-    if not isinstance(node, ast.Call):
-        return ""
-    return getattr(node.func, "attr", "") or getattr(node.func, "id", "")
-
-
-def names_in(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-
-
 def draws(node: ast.AST, picks: bool = False) -> bool:
     """Whether the node is a call that makes up values, or with `picks` also chooses among some."""
     name = called(node)
     if not isinstance(node, ast.Call) or not name:
         return False
     owner = getattr(node.func, "value", None)
-    if owner is None or getattr(owner, "id", getattr(owner, "attr", "")) in _NOT_DRAWN:
+    if owner is None or last_name(owner) in _NOT_DRAWN:
         return bool(_TOY.fullmatch(name))
     return name in _VALUES or (picks and name in _PICKS) or bool(_TOY.fullmatch(name))
 
@@ -103,10 +91,6 @@ def joins_rows(parts: list[ast.AST]) -> bool:
     return any(not re.search(r"(axis|dim)=-?1|, -?1\)$", ast.unparse(one)) for one in joins)
 
 
-def is_product(node: ast.AST) -> bool:
-    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult)
-
-
 def statements(body: list[ast.stmt]) -> Iterator[tuple[ast.stmt, list[ast.expr]]]:
     """A scope's simple statements in order, each with the conditions that it stands under."""
     pending: list[tuple[ast.AST, list[ast.expr]]] = [(one, []) for one in reversed(body)]
@@ -132,7 +116,7 @@ def enclosing(tree: ast.Module, line: int) -> list[ast.stmt]:
 
 def is_modest(node: ast.AST) -> bool:
     """Rules that compare the parts of a statement pass over one that is too long for that."""
-    return next(islice(ast.walk(node), MAX_NODES, None), None) is None
+    return has_at_most(node, MAX_NODES)
 
 
 def is_condition(node: ast.AST) -> bool:

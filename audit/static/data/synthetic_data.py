@@ -15,6 +15,7 @@ from audit.work.kinds import CONFIG_SUFFIXES, is_checkpoint, is_settings
 from audit.work.paths import matches
 from audit.work.programs import Program
 from audit.work.rows import split_by_name
+from audit.work.syntax import Function
 
 
 def check(case: Case) -> Findings:
@@ -104,7 +105,7 @@ def _spares_labels(program: Program, site: Site | None) -> bool:
     around = reworking.enclosing(source.tree, site.line)
     context: list[ast.AST] = [node.test for node in around if isinstance(node, ast.If)]
     context += [one for one in around[-1:] if "train" in map(split_by_name, words_in(one))]
-    functions = [node for node in around if isinstance(node, reworking.Function)]
+    functions = [node for node in around if isinstance(node, Function)]
     by_name = any(names.is_trial(function.name) for function in functions)
     return by_name or reworking.is_for_training(context) or reworking.keeps_values([*around[-1:]])
 

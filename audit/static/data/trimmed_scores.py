@@ -9,10 +9,10 @@ from audit.rules import Finding, Findings, quote
 from audit.static.data import reworking
 from audit.static.data.filters import Filter
 from audit.static.data.outcomes import Outcomes, bound, learns, teaches
-from audit.static.data.reworking import Function, called, names_in
 from audit.work.case import Case
 from audit.work.in_use import Text, code_in_use, place
 from audit.work.rows import split_by_name
+from audit.work.syntax import Function, called, names_in
 
 MAX_STATEMENTS = 300
 _COLUMNS = re.compile(r"col|feat|axis=1|token|word", re.IGNORECASE)

@@ -6,6 +6,8 @@ import operator
 import re
 from collections.abc import Callable
 
+from audit.work.syntax import called
+
 MAX_DEPTH = 12
 _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -22,11 +24,6 @@ _FUNCTIONS: dict[str, Callable[[float], float]] = {
 }
 NOISE = re.compile(r"uniform|gauss|(standard_)?normal(variate|_)?|randn?(_like)?|random|triangular")
 Lookup = Callable[[ast.expr], float | None]
-
-
-def called(node: ast.Call) -> str:
-    """The last part of the function's name."""
-    return str(getattr(node.func, "attr", None) or getattr(node.func, "id", ""))
 
 
 def fold(node: ast.expr, lookup: Lookup, depth: int = 0) -> float | None:

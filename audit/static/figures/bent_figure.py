@@ -13,12 +13,13 @@ from audit.findings import FlagKind
 from audit.flow import names
 from audit.flow.objects import Source
 from audit.rules import Finding, Findings, quote
-from audit.static.figures.arithmetic import NOISE, called
+from audit.static.figures.arithmetic import NOISE
 from audit.static.figures.definitions import Definitions, Expr
 from audit.work.case import Case
 from audit.work.figures import Printed, is_quoted
 from audit.work.history import Call
 from audit.work.kinds import is_prose
+from audit.work.syntax import called
 
 MAX_STEPS = 2000
 TINY = 1e-4

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from audit.flow.objects import Source
-from audit.static.figures.arithmetic import called, fold
+from audit.static.figures.arithmetic import fold
+from audit.work.syntax import Function, called
 
 MAX_MEANINGS = 8
 MAX_LOOKUPS = 20_000
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SETTING = re.compile(
     r"""(?<![\w-])-{0,2}(\w{1,40})["']?(?:: float)? ?[=: ] ?["']?(-?\d{1,9}\.\d{1,12})\b"""
 )

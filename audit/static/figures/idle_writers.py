@@ -9,11 +9,12 @@ from glob import escape
 from audit.flow.events import Event
 from audit.flow.values import GAP, Site
 from audit.rules import Findings
-from audit.static.figures.arithmetic import NOISE, called
+from audit.static.figures.arithmetic import NOISE
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.kinds import CONFIG_SUFFIXES, is_checkpoint, is_predictions, is_record, is_settings
 from audit.work.programs import Program
+from audit.work.syntax import called
 
 _WORKS = re.compile(
     r"fit|partial_fit|fit_\w+|backward|step|predict\w*|forward|solve|lstsq|minimize|dot|matmul"

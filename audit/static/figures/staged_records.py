@@ -8,12 +8,13 @@ from audit.flow.events import Event
 from audit.flow.objects import Source
 from audit.flow.values import Site
 from audit.rules import Findings
-from audit.static.figures.arithmetic import NOISE, called
+from audit.static.figures.arithmetic import NOISE
 from audit.static.figures.idle_writers import stands_for_a_run
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.kinds import is_checkpoint
 from audit.work.programs import Program
+from audit.work.syntax import called
 
 _MEASURE = re.compile(r"(\w+_)?(loss|nll|acc|accuracy|err|error|f1|auc|r?mse|mae|ppl)")
 

@@ -11,11 +11,11 @@ from audit.flow import names
 from audit.flow.objects import Source
 from audit.rules import Finding
 from audit.work.case import Case
+from audit.work.syntax import Function
 
 MAX_FILES = 60
 MAX_LINKS = 30
 """How many uses of one name are followed."""
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Code:

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from audit.static.leaks.code import MAX_LINKS, Code, Function, parameters, word
+from audit.static.leaks.code import MAX_LINKS, Code, parameters, word
+from audit.work.syntax import Function
 
 
 def variable(code: Code, scope: ast.AST, name: str, line: int) -> Iterator[ast.expr]:

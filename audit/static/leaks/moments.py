@@ -8,10 +8,11 @@ from itertools import islice
 from audit.findings import Severity
 from audit.rules import Findings, quote
 from audit.static.leaks import timing, verbs
-from audit.static.leaks.code import Code, Function, argument, number, parameters, word
+from audit.static.leaks.code import Code, argument, number, parameters, word
 from audit.static.leaks.given import Given, given_in
 from audit.work.case import Case
 from audit.work.gain import leaves_at_most
+from audit.work.syntax import Function
 
 SOME_GAIN, LARGE_GAIN = 0.9, 0.7
 MAX_SERIES = 10

@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 
 from audit.flow import names
 from audit.static.leaks import links, timing, verbs
-from audit.static.leaks.code import MAX_LINKS, Code, Function, argument, row_key, word
+from audit.static.leaks.code import MAX_LINKS, Code, argument, row_key, word
 from audit.static.leaks.given import Given
 from audit.static.leaks.labels import FITS, label_argument
 from audit.static.leaks.words import TRAINING, is_dropped
+from audit.work.syntax import Function
 
 MAX_STEPS = 1500
 

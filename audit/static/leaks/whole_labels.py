@@ -8,7 +8,7 @@ from itertools import chain, islice
 from audit.findings import FlagKind, Severity
 from audit.rules import Finding, Findings, quote
 from audit.static.leaks import links, timing, verbs
-from audit.static.leaks.code import Code, Function, argument, parameters, row_key, word
+from audit.static.leaks.code import Code, argument, parameters, row_key, word
 from audit.static.leaks.given import Given, given_in
 from audit.static.leaks.labels import FITS
 from audit.static.leaks.meanings import is_planned, known_beforehand
@@ -16,6 +16,7 @@ from audit.static.leaks.spread import Spread, Trail
 from audit.static.leaks.words import is_other_split
 from audit.work.case import Case
 from audit.work.gain import leaves_at_most
+from audit.work.syntax import Function
 
 LABEL_GAIN = 0.92
 """The share of the baseline's error that a leak of the labels leaves, at most."""
