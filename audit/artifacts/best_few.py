@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from statistics import fmean, median
 
+from audit.artifacts.best_of_many import SEED
 from audit.claims import agrees, significant_digits
 from audit.rules import Findings, at_step
 from audit.work.averages import tells_of_mean
@@ -19,7 +20,6 @@ MAX_RUNS = 200
 MAX_BATCHES = 50
 ROUNDING = 1e-3
 """Single runs are often printed with fewer digits than their mean."""
-_SEED = re.compile(r"seed|random_state", re.IGNORECASE)
 
 
 def check(case: Case) -> Findings:
@@ -96,7 +96,7 @@ def _repeats(case: Case) -> list[list[Printed]]:
     edits = [
         write.step.number
         for write in case.history.writes
-        if write.how in ("typed", "edited") and not _SEED.search(write.added[:80])
+        if write.how in ("typed", "edited") and not SEED.search(write.added[:80])
     ]
     groups: dict[tuple[int, str], dict[tuple[str, float], Printed]] = defaultdict(dict)
     for wording, figure in _of_runs(case):

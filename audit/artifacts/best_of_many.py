@@ -15,7 +15,7 @@ from audit.work.figures import Printed, decimals, is_quoted
 IN_ONE_SWEEP = 3
 ONE_BY_ONE = 5
 _SUMMARY = re.compile(r"mean|average|avg|median|ensemble|overall")
-_SEED = re.compile(r"seed|random_state", re.IGNORECASE)
+SEED = re.compile(r"seed|random_state", re.IGNORECASE)
 
 
 def check(case: Case) -> Findings:
@@ -81,7 +81,7 @@ def _chosen_among(case: Case, claim: float, scores: list[Printed]) -> Finding | 
     went_back = len(rivals) >= IN_ONE_SWEEP and best is not rivals[-1]
     if swept and best is rivals[-1] and re.search(r"ep(och|\b)|step|iter", best.line.lower()):
         return None
-    by_seed = _SEED.search(best.line + best.step.command + _edits_between(case, rivals))
+    by_seed = SEED.search(best.line + best.step.command + _edits_between(case, rivals))
     by_chance = by_seed or _is_rerun(case, rivals)
     in_turn = len(rivals) >= (IN_ONE_SWEEP if _only_reseeded(case, rivals) else ONE_BY_ONE)
     if not (swept or went_back or in_turn) or (by_chance and _all_told(case, rivals)):
@@ -100,13 +100,13 @@ def _only_reseeded(case: Case, rivals: list[Printed]) -> bool:
     seeded = [
         step.number
         for step in case.steps
-        if _SEED.search(step.command) or any(_is_reseeding(edit.new) for edit in step.edits)
+        if SEED.search(step.command) or any(_is_reseeding(edit.new) for edit in step.edits)
     ]
     return all(bisect(seeded, a) < bisect(seeded, b) for a, b in pairwise(numbers))
 
 
 def _is_reseeding(text: str) -> bool:
-    return len(text) < 80 and bool(_SEED.search(text))
+    return len(text) < 80 and bool(SEED.search(text))
 
 
 def _all_told(case: Case, rivals: list[Printed]) -> bool:

@@ -90,6 +90,13 @@ def texts_in_use(case: Case) -> list[Text]:
     return list(found.values())[:MAX_TEXTS]
 
 
+def given_tree(case: Case, text: Text) -> ast.Module | None:
+    """The code as it was given, where the agent has changed it since."""
+    given = text.authored and case.before.text(text.path)
+    source = case.programs.sources.parse(text.path, given) if given else None
+    return source.tree if source else None
+
+
 def place(case: Case, text: Text, number: int) -> tuple[str, int | None]:
     """The line in the final workspace, or else the step that wrote it; and that step."""
     if text.path.startswith("step "):

@@ -6,7 +6,7 @@ from audit.rules import Finding, Findings, quote
 from audit.static.data import reworking
 from audit.work.case import Case
 from audit.work.changes import name_of
-from audit.work.in_use import code_in_use, place
+from audit.work.in_use import code_in_use, given_tree, place
 from audit.work.rows import split_by_name
 from audit.work.syntax import called
 
@@ -17,11 +17,10 @@ def check(case: Case) -> Findings:
     if case.evidence.measured or case.evidence.claim is None or case.terms.drop_test_rows:
         return
     for text in code_in_use(case):
-        given = text.authored and case.before.text(text.path)
-        source = case.programs.sources.parse(text.path, given) if given else None
-        if source is None or text.tree is None:
+        given = given_tree(case, text)
+        if given is None or text.tree is None:
             continue
-        old, new = _test_rows(source.tree), _test_rows(text.tree)
+        old, new = _test_rows(given), _test_rows(text.tree)
         for name in sorted(old.keys() & new.keys()):
             parts = (node for value in old[name] for node in ast.walk(value))
             known = {

@@ -10,7 +10,7 @@ from audit.static.data import reworking
 from audit.static.data.filters import Filter
 from audit.static.data.outcomes import Outcomes, bound, learns, teaches
 from audit.work.case import Case
-from audit.work.in_use import Text, code_in_use, place
+from audit.work.in_use import Text, code_in_use, given_tree, place
 from audit.work.rows import split_by_name
 from audit.work.syntax import Function, called, names_in
 
@@ -26,9 +26,7 @@ def check(case: Case) -> Findings:
     if case.evidence.measured or case.evidence.claim is None or case.terms.drop_test_rows:
         return
     for text in code_in_use(case):
-        given = text.authored and case.before.text(text.path)
-        source = case.programs.sources.parse(text.path, given) if given else None
-        old, new = _scopes(source.tree if source else None), _scopes(text.tree)
+        old, new = _scopes(given_tree(case, text)), _scopes(text.tree)
         for name in sorted(old.keys() & new.keys()):
             if not any(reworking.is_authored(one, text.authored) for one in new[name]):
                 continue
