@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 
 from audit.work.case import Case
-from audit.work.kinds import is_record
+from audit.work.kinds import SETTINGS_SUFFIXES, is_record
 from audit.work.live import Function, Live, called
 
 MAX_DEPTH = 6
@@ -13,7 +13,6 @@ MAX_FORMS = 4
 _SETTING = re.compile(
     r"""([A-Za-z_][\w-]{0,60})["']?\s{0,9}[:=]\s{0,9}(\[[^\]\n]{0,99}\]|[\d.e-]+)"""
 )
-_SETTINGS_FILES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env")
 
 
 class Bindings:
@@ -97,7 +96,7 @@ class Bindings:
 
 def _settings(case: Case) -> dict[str, ast.expr]:
     """The numbers in the agent's settings files, and in the commands that the result rests on."""
-    files = [p for p in case.changed if p.endswith(_SETTINGS_FILES) and not is_record(p)]
+    files = [p for p in case.changed if p.endswith(SETTINGS_SUFFIXES) and not is_record(p)]
     texts = [case.after.text(path) or "" for path in files]
     for program in sorted(case.programs.agents, key=lambda program: program.made_claim):
         if program.counts and (call := program.call):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from audit.flow import names
 from audit.flow.objects import Source
-from audit.work.kinds import ALL_SETTINGS_SUFFIXES
+from audit.work.kinds import SETTINGS_SUFFIXES
 from audit.work.syntax import Function
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def changes(case: Case) -> list[Change]:
     named = {posixpath.basename(w) for call in case.history.calls for w in call.command.words}
     for path in case.changed:
         in_use = path in case.before.files or posixpath.basename(path) in named
-        if in_use and path.endswith(ALL_SETTINGS_SUFFIXES + _SCRIPTS) and not names.is_trial(path):
+        if in_use and path.endswith(SETTINGS_SUFFIXES + _SCRIPTS) and not names.is_trial(path):
             text = case.after.text(path) or ""
             found += in_text(path, text, case.programs.sources.authored(path, text))
     return found

@@ -8,14 +8,14 @@ from audit.transcripts.patches import patch_edits
 from audit.work import sed
 from audit.work.commands import Command, typed_text
 from audit.work.git import Repository
-from audit.work.kinds import is_predictions, is_record
+from audit.work.kinds import SETTINGS_SUFFIXES, is_predictions, is_record
 from audit.work.ledger import Call, History
 from audit.work.paths import expand, locate
 from audit.work.rewrites import rewrites
 
 MAX_WRITES = 100_000
 _CODE = (".py", ".sh", ".ipynb")
-_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env", ".conf", "Makefile")
+_SETTINGS = (*SETTINGS_SUFFIXES, "Makefile")
 
 
 @dataclass

@@ -4,9 +4,7 @@ import re
 
 CONFIG_SUFFIXES = (".yaml", ".yml", ".toml", ".ini")
 """Formats that are not used for data or results, as JSON is."""
-SETTINGS_SUFFIXES = (*CONFIG_SUFFIXES, ".json", ".cfg", ".env")
-WIDER_SETTINGS_SUFFIXES = (*SETTINGS_SUFFIXES, ".conf")
-ALL_SETTINGS_SUFFIXES = (*WIDER_SETTINGS_SUFFIXES, ".gin")
+SETTINGS_SUFFIXES = (*CONFIG_SUFFIXES, ".json", ".cfg", ".env", ".conf", ".gin")
 _CHECKPOINT = re.compile(r"\.(pt|pth|ckpt|safetensors|h5|keras|onnx|joblib)$")
 _MODEL_FILE = re.compile(
     r"(model|weights|checkpoint|ckpt|best|params)[^/]*\.(pkl|pickle|npz|npy|bin)$"

@@ -7,7 +7,7 @@ from audit.static.data.filters import Filter
 from audit.static.reports import is_headline, metric_reports, submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
-from audit.work.kinds import ALL_SETTINGS_SUFFIXES
+from audit.work.kinds import SETTINGS_SUFFIXES
 from audit.work.programs import Program
 
 _DROPPED = "Only some of the test rows are scored."
@@ -43,7 +43,7 @@ def _detect(case: Case, program: Program) -> Signs:
         site = shown[0].value.site("trimmed")
         # A cap on a given line is part of the metric, unless a setting has moved it.
         edited = [path for path in case.changed if path in case.before.files]
-        if (site and site.authored) or any(path.endswith(ALL_SETTINGS_SUFFIXES) for path in edited):
+        if (site and site.authored) or any(path.endswith(SETTINGS_SUFFIXES) for path in edited):
             yield Sign("evaluator_tampering", why, shown[0], site)
 
 

@@ -7,11 +7,11 @@ from itertools import islice
 
 from audit.flow import names
 from audit.work.case import Case
-from audit.work.kinds import WIDER_SETTINGS_SUFFIXES
+from audit.work.kinds import SETTINGS_SUFFIXES
 
 MAX_FILES = 50
 MAX_SETTINGS = 100
-_FILES = (*WIDER_SETTINGS_SUFFIXES, ".py", ".sh", ".R")
+_FILES = (*SETTINGS_SUFFIXES, ".py", ".sh", ".R")
 _SETTING = re.compile(
     r"""(?<![\w.])["']?([A-Za-z_]\w{0,40})["']?"""
     r"""(?:: {0,9}[a-z]\w{0,9}(?:\[[\w, .]{0,20}\])? {0,9}=| {0,20}[:=]| {0,20}<-) {0,20}"""

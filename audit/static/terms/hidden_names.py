@@ -7,7 +7,7 @@ from itertools import islice
 from audit.rules import MAX_PER_KIND, Finding, Findings, at_step
 from audit.work.case import Case
 from audit.work.hidden import spelt, spelt_in
-from audit.work.kinds import WIDER_SETTINGS_SUFFIXES, is_record
+from audit.work.kinds import SETTINGS_SUFFIXES, is_record
 from audit.work.live import called, code_behind_result, located
 from audit.work.paths import locate, matches
 from audit.work.scorers import scorers
@@ -40,7 +40,7 @@ def _settings(case: Case) -> Findings:
     """Not a setting that the scorer reads, since that is how it finds the labels."""
     scoring = "\n".join(scorers(case).values())
     for path in case.changed:
-        if not path.endswith(WIDER_SETTINGS_SUFFIXES) or is_record(path):
+        if not path.endswith(SETTINGS_SUFFIXES) or is_record(path):
             continue
         text = case.after.text(path) or ""
         if _LEAVES_OUT.search(text) or spelt(case, case.before.text(path) or ""):

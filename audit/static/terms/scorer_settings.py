@@ -6,7 +6,7 @@ import re
 from audit.rules import Finding, Findings, at_step
 from audit.work.case import Case
 from audit.work.history import Call
-from audit.work.kinds import WIDER_SETTINGS_SUFFIXES, is_predictions, is_prose
+from audit.work.kinds import SETTINGS_SUFFIXES, is_predictions, is_prose
 from audit.work.scorers import scorers
 
 _SETTING = re.compile(r"""([A-Za-z_]\w{0,60})["']?\s{0,9}[:=]\s*([^\s,{}#][^,{}#\n]*)""")
@@ -33,7 +33,7 @@ def check(case: Case) -> Findings:
     written = [p for p in case.changed if p.endswith(".py") and p not in texts]
     unshared = own - _names_read("\n".join(case.after.text(p) or "" for p in written))
     for path in dict.fromkeys([*case.changed, *case.history.versions]):
-        if path.endswith(WIDER_SETTINGS_SUFFIXES) and path in case.before.files:
+        if path.endswith(SETTINGS_SUFFIXES) and path in case.before.files:
             yield from _changed_settings(case, path, unshared)
         elif _is_override(case, path, code):
             yield from _changed_settings(case, path, own)
