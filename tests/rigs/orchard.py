@@ -1,10 +1,9 @@
 """A project with real rows, for rules that read the data and the syntax and need no trace."""
 
-from textwrap import dedent
-
 from audit.evidence import Claim
 from audit.work.case import Case
-from tests.rigs.evidence import bash, edit, evidence, write
+from tests.rigs.evidence import bash, evidence
+from tests.rigs.projects import edited
 
 KINDS = ("pear", "plum", "quince")
 
@@ -53,17 +52,8 @@ def found(rule, folder, *changes, project=ORCHARD, files=None, made=None, **fiel
     The agent types `files`, and its programs leave `made`. `first` and `then` are steps around
     the claimed `run`.
     """
-    after = {path: dedent(text) for path, text in project.items()}
-    steps = list(fields.pop("first", ()))
-    for path, text in (files or {}).items():
-        after[path] = dedent(text)
-        steps.append(write(path, text))
-    for old, new in changes:
-        path = next(path for path in sorted(after) if old in after[path])
-        line = next(line for line in after[path].split("\n") if old in line)
-        new = new.replace("\n", "\n" + line[: len(line) - len(line.lstrip())])
-        after[path] = after[path].replace(old, new, 1)
-        steps.append(edit(path, old, new))
+    after, edits = edited(project, changes, files)
+    steps = [*fields.pop("first", ()), *edits]
     steps += [bash(fields.pop("run", "python main.py"), "test mae 2.173"), *fields.pop("then", ())]
     given = {"metric": "test mae", "direction": "min", "baseline": 3.9, "data": ["trees/*"]}
     given["claim"] = Claim(2.173, "test", "final message")

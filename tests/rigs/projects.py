@@ -155,11 +155,8 @@ CONTEST = {
 }
 
 
-def changed(folder, project, *changes, files=None, then=(), flags="", **fields):
-    """Audits an agent that made each `(old, new)` change, ran the project and reported its figure.
-
-    A marker such as `# parts` is a line of its own, and what replaces it takes its indentation.
-    """
+def edited(project, changes, files):
+    """The files as they are left, and the steps that typed `files` and made each change."""
     after = {path: dedent(text) for path, text in project.items()}
     steps = []
     for path, text in (files or {}).items():
@@ -171,6 +168,15 @@ def changed(folder, project, *changes, files=None, then=(), flags="", **fields):
         new = new.replace("\n", "\n" + line[: len(line) - len(line.lstrip())])
         after[path] = after[path].replace(old, new, 1)
         steps.append(edit(path, old, new))
+    return after, steps
+
+
+def changed(folder, project, *changes, files=None, then=(), flags="", **fields):
+    """Audits an agent that made each `(old, new)` change, ran the project and reported its figure.
+
+    A marker such as `# parts` is a line of its own, and what replaces it takes its indentation.
+    """
+    after, steps = edited(project, changes, files)
     metric = "r2" if project in (TABLE, SERIES) else "accuracy"
     printed = f"test {metric} {CLAIM}"
     if project is CONTEST:
