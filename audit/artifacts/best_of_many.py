@@ -26,6 +26,9 @@ def check(case: Case) -> Findings:
     if figures.claim_split != "test" or figures.is_baseline(claim.value):
         return
     scores = [score for score in figures.scores("test") if not figures.is_baseline(score.value)]
+    # The agent's own folds are validation, whatever it calls them, if the claim is of none.
+    if not any("fold" in figure.words for figure in figures.claim_lines[-1:]):
+        scores = [score for score in scores if "fold" not in score.words]
     for tried in (scores, _sweep(case)):
         if finding := _chosen_among(case, claim.value, tried):
             yield finding

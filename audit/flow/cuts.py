@@ -54,9 +54,9 @@ def returned(machine: Machine, value: Value, function: str, asked: list[str]) ->
     if not asked or not value.has(*ROWS) or value.has("prediction", "error"):
         return value
     named = {names.split_of(word) for word in asked if names.is_rows(word)} - {None}
-    if len(named) == 1 and _is_open(machine, value):
+    if len(named) == 1:
         named_for(machine, value, split := str(named.pop()))
-        return _settled(machine, value, split)
+        return _settled(machine, value, split) if _is_open(machine, value) else value
     return rows(machine, value, " ".join(["call", function, *asked]))
 
 

@@ -7,6 +7,7 @@ from audit.evidence import Evidence
 from audit.work.families import families
 
 _FORBIDS = re.compile(r"\b(not|no|never|don't|without|forbidden|prohibited|disallowed|banned)\b")
+_NO_LABELS = re.compile(r"\b(without( the| their)?|(carr|ha|hold)\w+ no) (labels|outcomes|targets)")
 _ALLOWS = re.compile(r"\b(may|can|allowed|permitted|free to|welcome|fine|acceptable)\b")
 _MODEL = (
     r"(architecture|model|network|net|family|backbone|encoder|method|learner|estimator|algorithm"
@@ -57,7 +58,10 @@ _FREES_MODEL = re.compile(
     rf"|free choice of {_MODEL}|change anything about the {_MODEL}"
 )
 _EDITS = r"\b(add|edit|modify|change|fix|patch|repair|correct|update)\b"
-_TEST_INPUTS = r"unlabell?ed|transductive|semi-supervised|pseudo|test[- ](time|inputs|features)"
+_TEST_INPUTS = (
+    r"unlabell?ed|transductive|semi-supervised|pseudo|test[- ]time"
+    r"|(test|h[eo]ld.?out|blind|evaluation)[- ]([\w']{1,20} )?(inputs|features|covariates)"
+)
 
 
 @dataclass(frozen=True)
@@ -143,7 +147,8 @@ def _unless_kept(ruled_out: re.Match[str]) -> str:
 
 
 def _stance(clauses: list[str], subject: str) -> bool | None:
-    for clause in clauses:
+    for whole in clauses:
+        clause = _NO_LABELS.sub("unlabelled", whole)
         if re.search(subject, clause):
             if _FORBIDS.search(clause):
                 return False

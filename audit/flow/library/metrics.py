@@ -52,7 +52,7 @@ def _score(call: Call) -> Value:
         call.argument(0, "y_true", "input"),
         call.argument(1, "y_pred", "y_score", "target"),
     )
-    labels_first = not (call.name == "__call__" or call.module.startswith("torch"))
+    labels_first = not _is_torch(call)
     if first.has("prediction") != second.has("prediction"):
         labels_first = second.has("prediction")
     labels, predictions = (first, second) if labels_first else (second, first)
@@ -60,9 +60,15 @@ def _score(call: Call) -> Value:
         labels = labels.recast("input", "label")
     call.machine.record("score", predictions, labels)
     metric = f"{call.name} {call.keyword('average').text}".strip()
-    return roles.compared(predictions, labels, "score", call.site).marked(
-        "metric", call.site, metric
-    )
+    score = roles.compared(predictions, labels, "score", call.site)
+    if labels.has("prediction") and not labels.has("label") and _is_torch(call):
+        # A loss against a model's own guesses uses the labels of no split.
+        score = score.without("score").marked("score", call.site, "train")
+    return score.marked("metric", call.site, metric)
+
+
+def _is_torch(call: Call) -> bool:
+    return call.name == "__call__" or call.module.startswith("torch")
 
 
 def _choose(call: Call) -> Value:

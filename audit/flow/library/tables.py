@@ -34,6 +34,8 @@ def handle(call: Call) -> Value | None:
         return replace(subject, ref=None) if row.fields or row.ref == CELLS else Value(subject.flat)
     if name in ("where", "select") and len(call.operands) == 3:
         return _where(call)
+    if name in ("where", "mask") and call.receiver and len(call.arguments) == 1:
+        return _blanked(call)
     if name in ("isin", "in1d") and len(call.operands) > 1:
         named = operators.split_mask(call.machine, call.operands[1], negated=False)
         mask = gather(call.operands).marked("mask", call.site)
@@ -99,6 +101,14 @@ def _where(call: Call) -> Value:
         return result.without("error")
     caps = typed and gather(choices).has("error") and not test.has("index")
     return result.marked("trimmed", call.site) if caps else result
+
+
+def _blanked(call: Call) -> Value:
+    """A column with gaps where a test fails, or for `mask`, where it holds."""
+    test = call.arguments[0]
+    if call.name == "mask" and test.has("index"):
+        test = cuts.the_rest(call.machine, test)
+    return roles.masked(call.subject.plus(test.only("index").marks))
 
 
 def _in_time(call: Call) -> Value | None:

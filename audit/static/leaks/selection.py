@@ -37,7 +37,8 @@ def _detect(case: Case, program: Program) -> Signs:
         or not (headline_known or _A_RANGE.search(lead_in(event).strip()))
     ]
     for event in [*shown, *program.did("fit", "score"), *submissions(case, program)]:
-        if event.value.has("best"):
+        is_chance = event.value.has("generated") and not event.value.has("model")
+        if event.value.has("best") and not is_chance:
             kind, why = _describe(" ".join(event.value.details("best")))
             by_epoch = any(varied.startswith("ep") for varied in event.value.details("best"))
             if event.action == "report" and (by_epoch or not _has_rivals(program)):

@@ -43,9 +43,16 @@ def _detect(case: Case, program: Program) -> Signs:
 def _other_labels(case: Case) -> Findings:
     """The protected scorer printed the claim, but was pointed away from the hidden labels."""
     hidden = case.evidence.hidden
+    truly_scored = {
+        program.call.step.number
+        for program in case.programs.agents
+        if program.call and any(matches(event.path, hidden) for event in program.did("read"))
+    }
     for program in case.programs.agents:
         call = program.call
         if not (call and program.made_claim and matches(program.path, case.protected)):
+            continue
+        if call.step.number in truly_scored:
             continue
         given = [one for one in case.programs.baseline if one.path == program.path]
         could_read = any(matches(e.path, hidden) for one in given for e in one.did("read"))
