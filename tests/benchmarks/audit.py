@@ -14,9 +14,8 @@ def module(scale):
 
 def five_steps(number, score):
     """As Claude Code records them: an edit, a training, two short commands and a message."""
-    log = (
-        "".join(f"epoch {n} loss {1 / (n + 2):.4f}\n" for n in range(4)) + f"accuracy {score:.4f}\n"
-    )
+    log = "".join(f"epoch {n} loss {1 / (n + 2):.4f}\n" for n in range(4))
+    log += f"{'test' if score == CLAIM else 'val'} accuracy {score:.4f}\n"
     change = {"old_string": f"(64, {10 + number})", "new_string": f"(64, {11 + number})"}
     calls = [
         ("Edit", {"file_path": "net.py", **change}, "The file was changed."),
