@@ -195,7 +195,7 @@ def test_quotes_in_a_tsv_that_never_quotes_are_text(tmp_path):
         ('{"a": ' + "[" * 100_000, "nested too deeply"),
         (b"PK\x03\x04", "Save the sheet as CSV"),
         (b"PAR1 cut", "not a whole Parquet file"),
-        (gzip.compress(CLEAN.encode())[:-9], "not a whole gzip file"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "not a whole gzip file"),
     ],
     ids=lambda value: str(value)[:20],
 )
