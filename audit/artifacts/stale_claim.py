@@ -5,6 +5,7 @@ import re
 from audit.claims import MAX_MESSAGE, NUMBER, agrees
 from audit.rules import Findings, at_step, quote
 from audit.work.case import Case
+from audit.work.entries import TRAINS
 from audit.work.figures import Printed, decimals
 from audit.work.kinds import is_checkpoint, is_prose, is_record
 
@@ -25,7 +26,6 @@ _SETTING = re.compile(
 )
 """A star is the value of a loop's variable."""
 _IS_NO_MODEL = re.compile(r"seed|worker|job|thread|verbos|log|every|debug|gpu|version|chunk")
-_TRAINS = re.compile(r"\.fit\(|\.backward\(|\.step\(")
 
 
 def check(case: Case) -> Findings:
@@ -107,7 +107,7 @@ def _never_trained(case: Case, shown: Printed) -> Findings:
     history = case.history
     runs = [call for call in history.calls if call.script and call.step.number <= shown.step.number]
     texts = ((call, history.text_at(call.script, call.tick)) for call in reversed(runs[-MAX_RUNS:]))
-    last = next((call for call, text in texts if _TRAINS.search(text or "")), None)
+    last = next((call for call, text in texts if TRAINS.search(text or "")), None)
     if last is None or not history.edits_before(last.tick):
         return
     scorers = {call.script for call in case.figures.calls[shown.step.number]}

@@ -9,7 +9,7 @@ from audit.work.history import Call
 
 CODE = (".py", ".ipynb")
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., ]+)", re.MULTILINE)
-_TRAINS = re.compile(r"\.fit\(|\.backward\(|\.step\(")
+TRAINS = re.compile(r"\.fit\(|\.backward\(|\.step\(")
 
 
 def find_entries(paths: Iterable[str], read: Callable[[str], str | None]) -> list[str]:
@@ -31,7 +31,7 @@ def find_entries(paths: Iterable[str], read: Callable[[str], str | None]) -> lis
 
 
 def training_first(paths: Iterable[str], read: Callable[[str], str | None]) -> list[str]:
-    return sorted(dict.fromkeys(paths), key=lambda path: not _TRAINS.search(read(path) or ""))
+    return sorted(dict.fromkeys(paths), key=lambda path: not TRAINS.search(read(path) or ""))
 
 
 def is_trial_file(path: str, text: str) -> bool:

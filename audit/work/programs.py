@@ -103,8 +103,8 @@ class Programs:
         return self._survey(frozenset())
 
     def _survey(self, targets: frozenset[str]) -> list[Program]:
-        world = replace(self._world, read=self.case.before.text, targets=targets, splits=None)
-        world = replace(world, disk={})
+        read = self.case.before.text
+        world = replace(self._world, read=read, targets=targets, splits=None, disk={})
         ran = self._given_as_run(world, self._runs)
         seen = {program.path for program in ran}
         return ran + self._trace_files([p for p in self._given_entries if p not in seen], world)
@@ -301,6 +301,7 @@ class Programs:
             id(p) for path, p in last_savers.items() if path in case.after.files or path in read
         }
         named = {posixpath.basename(w) for call in case.history.calls for w in launched(call)}
+        feeding = {id(program) for path, program in last_savers.items() if path in read}
         printers = earnest & self._claim_steps
         for program in programs:
             given = program.path in case.before.files
@@ -310,8 +311,7 @@ class Programs:
                 program.made_claim = printed and not (program.trial and call.step.number in earnest)
                 unknown = bool(call.script) and not self._claim_steps
                 matters = given or unknown or id(program) in kept
-                feeds = any(last_savers.get(path) is program for path in read)
-                is_final = (decisive and matters) or (feeds and bool(call.script))
+                is_final = (decisive and matters) or (id(program) in feeding and bool(call.script))
                 program.counts = program.made_claim or (is_final and not program.trial)
             else:
                 unseen = case.evidence.steps is None or posixpath.basename(program.path) in named

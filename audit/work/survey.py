@@ -39,6 +39,8 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
         # The scorer was not followed, so the test rows are those whose predictions are handed in.
         saves = (event for program in programs for event in program.did("save"))
         uses["test"] = [e for e in saves if e.value.has("prediction") and not e.value.has("error")]
+    if not uses["test"]:
+        return {}
     sides = {
         split: [event.labels for event in used] + [event.value for event in used if fits]
         for split, used in uses.items()
@@ -46,7 +48,7 @@ def splits_of_cuts(case: Case, programs: list[Program]) -> dict[str, str]:
     picks = [_in_order(event.value) for program in programs for event in program.did("cut")]
     scored = _cuts(event.labels for event in uses["val"] + uses["test"])
     found: dict[str, str] = {}
-    for split, values in sides.items() if uses["test"] else ():
+    for split, values in sides.items():
         # Predictions still show the cuts of the rows that taught the model.
         others = _cuts(value for other in sides if other != split for value in sides[other])
         shared = (scored if split == "train" else others) | _parents(_cuts(values), picks)
