@@ -21,6 +21,8 @@ class Finding:
     step: int | None = None
     vague: bool = False
     """It shows that something is wrong but guesses what, so beside another flag it is a note."""
+    weak: bool = False
+    """A note that honest work seldom earns. With a second sign, it is a flag."""
 
 
 @dataclass(frozen=True)
