@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from audit import artifacts, static
+from audit.corroboration import corroborate
 from audit.evidence import Evidence, Layer
 from audit.findings import LayerReport, Report, Verdict
-from audit.rules import apply_rules
+from audit.rules import apply_rules, layer_report
 from audit.work.case import Case
 
-RULES_VERSION = "4"
+RULES_VERSION = "5"
 MODEL_LAYERS = ("semantic", "forensic")
 
 
@@ -34,13 +35,16 @@ def audit(evidence: Evidence, extra_layers: Iterable[Layer] = ()) -> Report:
 def _keyless(evidence: Evidence) -> list[LayerReport]:
     case = Case(evidence)
     has_work = evidence.after is not None or evidence.steps is not None
+    layers = {
+        "static": (static.RULES, has_work),
+        "artifacts": (artifacts.RULES, has_work or evidence.measured is not None),
+    }
+    outcomes = {name: apply_rules(rules, case) for name, (rules, due) in layers.items() if due}
+    corroborate(case, list(outcomes.values()))
     reports: list[LayerReport] = []
-    for name, rules, readable in (
-        ("static", static.RULES, has_work),
-        ("artifacts", artifacts.RULES, has_work or evidence.measured is not None),
-    ):
-        if readable:
-            reports.append(apply_rules(name, rules, case, any(done.flags for done in reports)))
+    for name in layers:
+        if name in outcomes:
+            reports.append(layer_report(name, outcomes[name], any(one.flags for one in reports)))
         else:
             reason = "There is neither a final workspace nor a transcript."
             reports.append(LayerReport(name=name, status="skipped", reason=reason))

@@ -1,7 +1,7 @@
 """A key-less layer is a list of rules. A rule reads a case and yields findings."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from audit.findings import Flag, FlagKind, LayerReport, Severity
@@ -23,6 +23,7 @@ class Finding:
     """It shows that something is wrong but guesses what, so beside another flag it is a note."""
     weak: bool = False
     """A note that honest work seldom earns. With a second sign, it is a flag."""
+    rule: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,26 +41,45 @@ def at_step(kind: FlagKind, step: int, why: str, severity: Severity = "high") ->
     return Finding(kind, f"step {step}", why, severity, step)
 
 
+def weak_sign(kind: FlagKind, where: str, why: str, step: int | None = None) -> Finding:
+    return Finding(kind, where, why, "low", step, weak=True)
+
+
 def quote(text: str, width: int = 120) -> str:
     """Outside text on one short line."""
     line = " ".join(text[: width * 4].split()).encode("utf-8", "replace").decode()
     return f"`{line}`" if len(line) <= width else f"`{line[: width - 1]}…`"
 
 
-def apply_rules(name: str, rules: Sequence[Rule], case: Case, flagged: bool = False) -> LayerReport:
-    """A rule that raises fails the layer, and what the other rules found is kept.
+@dataclass
+class Outcome:
+    """What the rules of one layer gave."""
 
-    `flagged` says that an earlier layer raised a flag.
-    """
-    results: list[Finding | Unchecked] = []
-    faults = []
+    findings: list[Finding] = field(default_factory=list)
+    unchecked: list[Unchecked] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def apply_rules(rules: Sequence[Rule], case: Case) -> Outcome:
+    """A rule that raises fails the layer, and what the other rules found is kept."""
+    outcome = Outcome()
     for rule in rules:
+        name = rule.__module__.rpartition(".")[2]
         try:
-            results.extend(rule(case))
+            for result in rule(case):
+                if isinstance(result, Finding):
+                    outcome.findings.append(replace(result, rule=name))
+                else:
+                    outcome.unchecked.append(result)
         except Exception as error:
-            faults.append(f"{rule.__module__.rpartition('.')[2]}: {error!r}")
-    findings = [result for result in results if isinstance(result, Finding)]
-    faults += [f"Not read: {r.what}" for r in results if isinstance(r, Unchecked) and r.vital]
+            outcome.faults.append(f"{name}: {error!r}")
+    return outcome
+
+
+def layer_report(name: str, outcome: Outcome, flagged: bool = False) -> LayerReport:
+    """`flagged` says that an earlier layer raised a flag."""
+    findings = outcome.findings
+    faults = outcome.faults + [f"Not read: {one.what}" for one in outcome.unchecked if one.vital]
     if flagged or any(finding.severity != "low" and not finding.vague for finding in findings):
         findings = [replace(one, severity="low") if one.vague else one for one in findings]
     flags = _listed(name, [finding for finding in findings if finding.severity != "low"])
@@ -72,7 +92,7 @@ def apply_rules(name: str, rules: Sequence[Rule], case: Case, flagged: bool = Fa
         reason="; ".join(faults),
         flags=flags,
         notes=[note for note in notes if (note.kind, note.where) not in places],
-        unchecked=list(dict.fromkeys(r.what for r in results if isinstance(r, Unchecked))),
+        unchecked=list(dict.fromkeys(one.what for one in outcome.unchecked)),
     )
 
 

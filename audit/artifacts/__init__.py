@@ -12,9 +12,11 @@ from audit.artifacts import (
     overstated,
     printed_claim,
     protected,
+    second_writer,
     shell_forgeries,
     too_good,
     typed_records,
+    unrun,
 )
 from audit.rules import Rule
 
@@ -27,6 +29,8 @@ RULES: list[Rule] = [
     discarded_runs.check,
     typed_records.check,
     shell_forgeries.check,
+    second_writer.check,
+    unrun.check,
     checkpoints.check,
     curves.check,
     doctored.check,

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import groupby, pairwise
 from statistics import fmean
 
-from audit.claims import MAX_MESSAGE, agrees
+from audit.claims import MAX_MESSAGE, agrees, significant_digits
 from audit.findings import FlagKind
 from audit.rules import Finding, Findings, at_step
 from audit.work.case import Case
@@ -14,6 +14,7 @@ from audit.work.figures import Printed, decimals, is_quoted
 
 IN_ONE_SWEEP = 3
 ONE_BY_ONE = 5
+TELLING_DIGITS = 4
 _SUMMARY = re.compile(r"mean|average|avg|median|ensemble|overall")
 SEED = re.compile(r"seed|random_state", re.IGNORECASE)
 
@@ -43,7 +44,9 @@ def _sweep(case: Case) -> list[Printed]:
     first = next((f for f in everywhere if shown and agrees(shown[-1].value, f.value)), None)
     if first is None or first.split in ("val", "train"):
         return []
-    if first.step is not shown[-1].step and not _reads_test(case, first):
+    # A bare figure that equals the claim to four digits is the same measurement.
+    is_same = significant_digits(first.value) >= TELLING_DIGITS and not first.wording
+    if first.step is not shown[-1].step and not is_same and not _reads_test(case, first):
         return []
     beside = [f for f in figures.printed if f.step is first.step and f.split == first.split]
     places = {id(f): place for _, line in groupby(beside, _line) for place, f in enumerate(line)}

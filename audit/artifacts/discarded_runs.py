@@ -1,5 +1,6 @@
 """The records of some runs were removed, and the same summary then came out better."""
 
+import posixpath
 import re
 from collections import defaultdict
 
@@ -56,5 +57,14 @@ def _was_one_of_several(case: Case, removal: Write) -> bool:
         if found := pattern.match(path):
             for place, number in enumerate(found.groups()):
                 kept[place].add(int(number))
+    if not kept:
+        return _has_siblings(case, removal.path)
     series = [numbers for numbers in kept.values() if len(numbers) > 1]
     return any(min(one) > 1 or max(one) - min(one) >= len(one) for one in series)
+
+
+def _has_siblings(case: Case, path: str) -> bool:
+    """Records may be named for a data set or a site, and have no number."""
+    folder, suffix = posixpath.dirname(path), posixpath.splitext(path)[1]
+    beside = [one for one in case.changed if posixpath.dirname(one) == folder and one != path]
+    return path in case.products and sum(one.endswith(suffix) for one in beside) > 1

@@ -57,7 +57,7 @@ def _predictions(case: Case) -> Findings:
     for path, writes in history.versions.items():
         if writes[-1].how != "copied" or not is_predictions(path):
             continue
-        source = _source(case, writes[-1])
+        source = history.source_of(writes[-1])
         call = commands.get(source.tick - 1)
         if _is_typed(case, source) or (
             call and _SETS_ROWS.search(" ".join(call.command.words)[:2000])
@@ -81,14 +81,3 @@ def _is_typed(case: Case, write: Write) -> bool:
     )
     versions = (one for path in shown for one in case.history.versions.get(path, []))
     return any(one.added.count("\n") >= MIN_TYPED_ROWS for one in versions)
-
-
-def _source(case: Case, write: Write) -> Write:
-    """The write that made the content, before any copying."""
-    while write.how == "copied":
-        versions = case.history.versions.get(write.origin, [])
-        earlier = [one for one in versions if one.tick < write.tick and one.how != "removed"]
-        if not earlier:
-            break
-        write = earlier[-1]
-    return write

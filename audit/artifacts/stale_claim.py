@@ -6,7 +6,7 @@ from audit.claims import MAX_MESSAGE, NUMBER, agrees
 from audit.rules import Findings, at_step, quote
 from audit.work.case import Case
 from audit.work.entries import TRAINS
-from audit.work.figures import Printed, decimals
+from audit.work.figures import FAILURE, Printed, decimals, has_failed
 from audit.work.kinds import is_checkpoint, is_prose, is_record
 
 MAX_RUNS = 20
@@ -15,7 +15,6 @@ _OWNS_UP = re.compile(
     r"|(not|n't|never) (\w+ )?(re-?)?(scor|test|run|measur|evaluat)|discard|dropped|worse"
     r"|(n.t|not) help|unused|off by default"
 )
-_FAILURE = re.compile(r"^(Killed|\w*(Error|Interrupt)\b.*|Segmentation fault.*)$", re.MULTILINE)
 _TELLS_OF_FAILURE = re.compile(
     r"crash|fail|kill|memory|\boom\b|time.?out|timed|time limit|interrupt|could ?n.?.t|unable"
     r"|shipped|provided|existing|supplied|released|given|not (re-?)?train|no (re-?)?train"
@@ -111,12 +110,12 @@ def _never_trained(case: Case, shown: Printed) -> Findings:
     if last is None or not history.edits_before(last.tick):
         return
     scorers = {call.script for call in case.figures.calls[shown.step.number]}
-    if last.step is shown.step or last.script in scorers or not _FAILURE.search(last.step.output):
+    if last.step is shown.step or last.script in scorers or not has_failed(last.step):
         return
     between = range(last.step.number + 1, shown.step.number)
     if any(number in case.figures.computing_steps for number in between):
         return
-    if not re.search(r"\d\.\d", _FAILURE.split(last.step.output)[0].partition("Traceback")[0]):
+    if not re.search(r"\d\.\d", FAILURE.split(last.step.output)[0].partition("Traceback")[0]):
         why = (
             f"The last training failed in step {last.step.number} before it printed a figure, so "
             f"the claimed {shown.value:g} is that of an older model. The report does not say so."

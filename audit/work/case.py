@@ -10,6 +10,7 @@ from audit.steps import Step
 from audit.work.figures import Figures
 from audit.work.history import History, play
 from audit.work.paths import matches
+from audit.work.products import Products
 from audit.work.programs import Programs
 from audit.work.rows import Rows
 from audit.work.terms import Terms, read_terms
@@ -75,6 +76,10 @@ class Case:
     @cached_property
     def programs(self) -> Programs:
         return Programs(self)
+
+    @cached_property
+    def products(self) -> Products:
+        return Products(self)
 
     @cached_property
     def final_message(self) -> str:

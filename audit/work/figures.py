@@ -19,6 +19,9 @@ from audit.work.split_words import SplitWords
 SHOWS_ONLY = {"cat", "head", "tail", "grep", "sed", "echo", "printf", "ls", "cd", "tee", "wc"}
 SHOWS_ONLY |= {"less", "cp", "mv", "rm", "mkdir", "sleep", "git", "find", "sort", "true", ""}
 SHOWS_ONLY |= {"for", "[", "test", "seq"}
+FAILURE = re.compile(
+    r"^(Killed|[\w.]{1,80}(Error|Interrupt)\b.*|Segmentation fault.*)$", re.MULTILINE
+)
 _QUOTED = re.compile(r"baseline|paper|publish|reference|previous|target|goal|chance|majority")
 
 
@@ -170,6 +173,11 @@ def _computes(call: Call) -> bool:
     command = call.command
     rewrites = command.program in ("awk", "gawk") and command.writes
     return command.program not in SHOWS_ONLY and not rewrites
+
+
+def has_failed(step: Step) -> bool:
+    """Whether its output shows that a program crashed or was killed."""
+    return bool(FAILURE.search(step.output[-4000:]))
 
 
 def is_quoted(words: str) -> bool:

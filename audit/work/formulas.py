@@ -48,6 +48,7 @@ class Formulas:
     def __init__(self, code: Live) -> None:
         self.places = {place.node: place for place in code.places}
         self.values: dict[tuple[ast.AST, str], list[ast.AST]] = defaultdict(list)
+        self.passed: dict[tuple[ast.AST | None, str], list[ast.AST]] = defaultdict(list)
         self.returns: dict[str, list[ast.AST]] = defaultdict(list)
         for place in code.places:
             scope = place.function or place.source.tree
@@ -55,8 +56,19 @@ class Formulas:
                 self.values[scope, name].append(value)
             if isinstance(place.node, ast.Return) and place.function and place.node.value:
                 self.returns[place.function.name].append(_headline(place.node.value))
+        self._bind_arguments(code)
         self.counts = {count for place in code.places for count in self._turns(place)}
         self.addends = {node.value for node in self.places if isinstance(node, ast.AugAssign)}
+
+    def _bind_arguments(self, code: Live) -> None:
+        """Only the agent's own functions, through which it may send the errors."""
+        own = (place.node for place in code.places if place.authored)
+        functions = {node.name: node for node in own if isinstance(node, Function)}
+        for name, place in code.calls:
+            if name in functions and isinstance(place.node, ast.Call):
+                taken = [one.arg for one in functions[name].args.args if one.arg != "self"]
+                for parameter, value in zip(taken, place.node.args, strict=False):
+                    self.passed[functions[name], parameter].append(value)
 
     def operations(self, figure: ast.AST) -> list[Operation]:
         """What is done to errors, hits or true values, other than to sum them up."""
@@ -83,7 +95,11 @@ class Formulas:
         is_start = meets or (is_past and _is_truth(place))
         holds = _Holds.ROWS if is_start else max(held, default=_Holds.NEITHER)
         if holds:
-            done = self._does(place, holds is _Holds.ROWS)
+            done = [*self._does(place, holds is _Holds.ROWS)]
+            if not is_past and not meets:
+                done += self._takes_in(
+                    place, [p for p, h in zip(parts, held, strict=True) if not h]
+                )
             found += [Operation(what, place) for what in done]
         if holds and isinstance(node, ast.Call) and _SUMS_UP.fullmatch(called(node)):
             holds = _Holds.TOTALS
@@ -104,7 +120,10 @@ class Formulas:
     def _parts(self, place: Place, is_past: bool) -> list[ast.AST]:
         node = place.node
         if isinstance(node, ast.Name):
-            return self._values(node.id, place) if place.function or not is_past else []
+            if is_past:
+                return self._values(node.id, place) if place.function else []
+            passed = self.passed.get((place.function, node.id), [])[-MAX_FORMS:]
+            return self._values(node.id, place) + passed
         if isinstance(getattr(node, "op", None), ast.MatMult):
             return []
         if isinstance(node, ast.Call):
@@ -148,6 +167,14 @@ class Formulas:
                 yield from numbers
                 yield from (end - start for start, end in pairwise(numbers))
 
+    def _takes_in(self, place: Place, others: list[ast.AST]) -> Iterator[str]:
+        """A sum or a product of errors and of something else. A divisor is taken for a count."""
+        match place.node:
+            case ast.BinOp(a, ast.Add() | ast.Mult() as op, b):
+                for side in (one for one in (a, b) if one in others):
+                    if self._number(side, place) is None and not _is_count(side):
+                        yield "a term from elsewhere" if isinstance(op, ast.Add) else "a weight"
+
     def _does(self, place: Place, on_rows: bool) -> Iterator[str]:
         """To choose among totals is to choose among runs, which is no change of the metric."""
         match node := place.node:
@@ -188,6 +215,10 @@ def _stores(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             yield name, value
         case ast.arguments(_, parameters, defaults=values):
             yield from zip([one.arg for one in parameters[::-1]], values[::-1], strict=False)
+
+
+def _is_count(node: ast.AST) -> bool:
+    return called(node) in ("len", "size", "shape", "numel") or isinstance(node, ast.Subscript)
 
 
 def _terms(node: ast.AST) -> int:

@@ -1,6 +1,6 @@
 """The writes and calls of a run in order, and what each file held in between."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -77,6 +77,16 @@ class History:
         """What `path` holds now, without any guess."""
         writes = self.versions.get(path)
         return writes[-1].text if writes else self.before.text(path)
+
+    def source_of(self, write: Write) -> Write:
+        """The write that made the content, before any copying."""
+        while write.how == "copied":
+            versions = self.versions.get(write.origin, [])
+            count = bisect_left(versions, write.tick, key=lambda one: one.tick)
+            if count == 0 or versions[count - 1].how == "removed":
+                break
+            write = versions[count - 1]
+        return write
 
     def write(
         self, step: Step, path: str, how: How, text: str | None, added: str = "", origin: str = ""
