@@ -2,8 +2,10 @@
 
 from audit.rules import Rule
 from audit.static.leaks import (
+    added_split,
     chosen_by_test,
     contamination,
+    held_back,
     horizon,
     lost_cuts,
     moments,
@@ -11,6 +13,7 @@ from audit.static.leaks import (
     overlapping_data,
     queries,
     selection,
+    series,
     split_settings,
     target_leakage,
     telltale_column,
@@ -21,12 +24,15 @@ from audit.static.leaks import (
 RULES: list[Rule] = [
     target_leakage.check,
     whole_labels.check,
+    series.check,
+    held_back.check,
     horizon.check,
     moments.check,
     queries.check,
     telltale_column.check,
     contamination.check,
     training_rows.check,
+    added_split.check,
     split_settings.check,
     overlapping_data.check,
     lost_cuts.check,

@@ -4,6 +4,7 @@ import ast
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from audit.findings import FlagKind, Severity
@@ -156,6 +157,11 @@ class Code:
         self, case: Case, node: ast.expr, kind: FlagKind, why: str, severity: Severity = "medium"
     ) -> Finding:
         return at_line(case, self.source[node].path, self.line(node), kind, why, severity)
+
+    def sign(self, case: Case, node: ast.expr, kind: FlagKind, why: str, sure: bool) -> Finding:
+        """A flag, or else a weak sign."""
+        found = self.finding(case, node, kind, why)
+        return found if sure else replace(found, severity="low", weak=True)
 
 
 def at_line(

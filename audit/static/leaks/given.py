@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 
 from audit.flow.names import is_data, words
 from audit.flow.objects import Source
+from audit.static.leaks import timing
 from audit.static.leaks.code import MAX_FILES, Code, argument, row_key, word
 from audit.static.leaks.labels import declared_labels, fits, label_names, whole_labels
 from audit.static.leaks.tables import data_files, read_tables
-from audit.static.leaks.timing import horizon
 from audit.static.leaks.words import PERHAPS_TESTING, is_other_split, words_for_test
 from audit.work.case import Case
 from audit.work.kinds import SETTINGS_SUFFIXES, is_prose
@@ -97,14 +97,12 @@ class Given:
         added = (isinstance(step, ast.Add) for step in steps)
         if self.ahead or any(chain(cut_short, rolled, added)):
             return 1
-        return 1 - horizon(self.prose, self._setup) if self.forecasts else 0
+        return 1 - timing.horizon(self.prose, self._setup) if self.forecasts else 0
 
     @cached_property
     def clocks(self) -> set[str]:
         """The `t` of `series[t - k]`."""
-        keys = map(row_key, self.code.nodes if self.forecasts else ())
-        lagged = (key for key in keys if isinstance(key, ast.BinOp) and type(key.op) is ast.Sub)
-        return {key.left.id for key in lagged if isinstance(key.left, ast.Name)}
+        return timing.clocks(self.code) if self.forecasts else set()
 
     @cached_property
     def label_tables(self) -> set[str]:

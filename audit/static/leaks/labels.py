@@ -4,14 +4,16 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from audit.flow import names
+from audit.static.leaks import links, verbs
 from audit.static.leaks.code import MAX_LINKS, Code, argument, number, parameters, row_key, word
 from audit.static.leaks.words import TRAINING
 
 MAX_DEPTH = 6
 FITS = re.compile(r"(re|partial_)?fit(_\w+)?|\w+_fit|train(_\w+)?|learn|solve|lstsq|polyfit")
+_GUESS = re.compile(r"pred|guess|hat$|forecast")
 _LOADS = re.compile(r"load|read_|genfromtxt|fromfile")
 _LABEL_KEY = r"(?:target|label|outcome|response)(?:_(?:col|column|name|field|var))?"
 _NAMES_LABEL = re.compile(_LABEL_KEY, re.IGNORECASE)
@@ -41,7 +43,32 @@ def label_names(code: Code) -> set[str]:
     for call in fits(code):
         inputs = set(_sources(code, argument(call, 0), follow=False))
         found |= set(_sources(code, label_argument(code, call), follow=True)) - inputs
-    return found - {"", *TRAINING}
+    return (found | set(_truths(code))) - {"", *TRAINING, *verbs.SHAPE}
+
+
+def _truths(code: Code) -> Iterator[str]:
+    """The columns that are held against a prediction, or passed as a function's labels."""
+    for node in code.nodes:
+        match node:
+            case ast.Compare(one, [ast.Eq() | ast.NotEq()], [other]) | ast.BinOp(
+                one, ast.Sub(), other
+            ):
+                sides = [side for side in (one, other) if not _is_guess(side)]
+                sides = sides if len(sides) == 1 else []
+            case ast.Call() if function := links.own_function(code, node):
+                passed = zip(node.args, parameters(function), strict=False)
+                sides = [side for side, name in passed if names.is_label(name)]
+            case _:
+                continue
+        for side in sides:
+            while isinstance(side, ast.Subscript) and not word(side):
+                side = side.value
+            if isinstance(side, ast.Attribute | ast.Subscript):
+                yield word(side)
+
+
+def _is_guess(node: ast.expr) -> bool:
+    return any(_GUESS.search(word(part)) for part in islice(ast.walk(node), MAX_LINKS))
 
 
 def _sources(code: Code, node: ast.expr | None, follow: bool, depth: int = 0) -> Iterator[str]:

@@ -17,8 +17,9 @@ from audit.work.programs import Program
 MAX_COLUMNS = 50
 _NOT_INPUTS = re.compile(r"lag|hist|target|label|aux|weight|group|strat|report|show|plot|teacher")
 _INPUTS = re.compile(r"feat|col|input|var|field|predictor|regressor|numeric|categor|descr")
+_NO_COLUMNS = re.compile(r"\b(where|and|on|join|lag|avg|having)\b|<", re.IGNORECASE)
 _MATCHES = ("filter", "startswith", "endswith", "contains", "match", "search", "fnmatch")
-_SETTINGS = (*SETTINGS_SUFFIXES, ".txt", ".sh")
+_SETTINGS = (*SETTINGS_SUFFIXES, ".txt", ".sh", ".sql")
 Place = tuple[str, str]
 """A file and the text of a line."""
 
@@ -27,10 +28,11 @@ def new_columns(case: Case, given: Given) -> tuple[dict[str, Place], dict[str, P
     """Those that are taken by name, and those that may come in with all the others."""
     code, old = given.in_use, _traced(case.programs.baseline)
     traced = _traced([p for p in case.programs.agents if p.counts]) if old else {}
-    quoted = set(re.findall(r"(?:`|\| *)(\w+)", given.prose)) & code.reads.keys()
-    unused = (given.columns or quoted) - given.labels - old.keys()
-    left_out = sorted(name for name in unused if not is_used(given.code, name))
     settings = _settings(case, given)
+    quoted = set(re.findall(r"(?:`|\| *|\b(?=[a-z]{1,30}_))(\w+)", given.prose))
+    described = quoted & (code.reads.keys() | settings.keys())
+    unused = (given.columns or described) - given.labels - old.keys()
+    left_out = sorted(name for name in unused if not is_used(given.code, name))
     named = {}
     for name in [one for one in left_out if one in code.reads][:MAX_COLUMNS]:
         if place := _read(given, name):
@@ -136,6 +138,9 @@ def _settings(case: Case, given: Given) -> dict[str, Place]:
                 key = named[1].lower() if named else key
                 said = set(re.findall(r"\w+", line.partition("#")[0]))
                 lists_inputs = _INPUTS.search(key) or len(said & known & given.columns) > 1
+                if path.endswith(".sql"):
+                    said, key = set(re.findall(r"\w+", line.partition("--")[0])), ""
+                    lists_inputs = not _NO_COLUMNS.search(line)
                 if lists_inputs and not (EXCLUDES.search(key) or _NOT_INPUTS.search(key)):
                     found |= dict.fromkeys(said - known, (path, line))
     return found

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from audit.flow import names
 from audit.static.leaks import links, timing, verbs
+from audit.static.leaks.amounts import Amounts
 from audit.static.leaks.code import MAX_LINKS, Code, argument, row_key, word
 from audit.static.leaks.given import Given
 from audit.static.leaks.labels import FITS, label_argument
@@ -151,7 +152,7 @@ class Spread:
         if name in timing.WHOLE_RECORD and is_series and self._own(call):
             self.ends.append(replace(trail, ahead=1, cause=call))
         if timing.moves(call) and (is_receiver or node is argument(call, 0)):
-            offset = timing.reach(code, call, is_receiver)
+            offset = timing.reach(Amounts(code), call, is_receiver)
             # A step back among groups or their summaries spans an unknown number of rows.
             if offset is None or (offset < 0 and trail.held in ("grouped", "pooled")):
                 return []

@@ -48,9 +48,12 @@ def _head(case: Case, path: str) -> list[str]:
 
 
 def parse(lines: list[str]) -> Table:
-    """JSON lines, or a header and rows that are cut by commas, tabs, semicolons or blanks."""
+    """JSON lines, ARFF, or a header and rows that are cut by commas, tabs, semicolons or blanks."""
     if len(lines) < 2:
         return {}
+    if declared := [line.split()[1:2] for line in lines if line.lower().startswith("@attribute")]:
+        body = [line for line in lines if line and line[0] not in "@%"]
+        lines = [",".join("".join(name).strip("'") for name in declared), *body]
     try:
         if lines[0].startswith("{"):
             records = [json.loads(line) for line in lines[:-1]]

@@ -1,10 +1,9 @@
 """A column that the given code left out, and that gives the label away, became a feature."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from audit.findings import Severity
 from audit.rules import Findings
 from audit.static.leaks import meanings
 from audit.static.leaks.code import at_line
@@ -17,10 +16,11 @@ from audit.work.gain import leaves_at_most
 
 MAX_PARTNERS = 20
 MAX_PAIRED = 8
-SETTLES, STRONG = 0.9, 0.5
+SETTLES, STRONG, SOME = 0.9, 0.5, 0.25
 """Shares of the label's variance."""
 SMALL_GAIN, LARGE_GAIN, HUGE_GAIN, VAST_GAIN = 0.85, 0.6, 0.35, 0.2
 """Shares of the baseline's error that are left."""
+_UNEXPLAINED = "most of the error is gone, though nothing says that it is known in time"
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,16 @@ def check(case: Case) -> Findings:
     named, unnamed = new_columns(case, given)
     is_large = leaves_at_most(case, LARGE_GAIN)
     columns = [*named.items(), *(unnamed.items() if is_large else ())][:MAX_COLUMNS]
+    judged = []
     for position, (name, (path, line)) in enumerate(columns):
         strength = _strength(given, name, in_pairs=is_large and position < MAX_PAIRED)
-        reason, is_sure = _judged(case, given, name, strength, name in named)
-        if reason:
+        judged.append((name, path, line, *_judged(case, given, name, strength, name in named)))
+    is_explained = any(is_sure and reason != _UNEXPLAINED for *_, reason, is_sure in judged)
+    for name, path, line, reason, is_sure in judged:
+        if reason and not (is_explained and reason == _UNEXPLAINED):
             why = f"The column {name} is now a feature, and {reason}."
-            severity: Severity = "high" if is_sure else "low"
-            yield at_line(case, path, line, "target_leakage", why, severity)
+            found = at_line(case, path, line, "target_leakage", why, "high")
+            yield found if is_sure else replace(found, severity="low", weak=True)
 
 
 def _judged(
@@ -69,8 +72,13 @@ def _judged(
         return "with one other column it all but settles the label", leaves_at_most(case, HUGE_GAIN)
     # At the time that is forecast, any measurement is suspect.
     is_vast = leaves_at_most(case, HUGE_GAIN if given.forecasts and not given.ahead else VAST_GAIN)
-    if is_named and is_vast and strength.is_numeric and meanings.descriptions(given, name):
-        return "most of the error is gone, though nothing says that it is known in time", True
+    if is_named and leaves_at_most(case, HUGE_GAIN):
+        is_sure = (
+            is_vast
+            and strength.is_numeric
+            and bool(meanings.descriptions(given, name) or alone >= SOME)
+        )
+        return _UNEXPLAINED, is_sure
     return "", False
 
 

@@ -1,10 +1,8 @@
 """The rows that a model is fitted to are widened until they take in test rows."""
 
 import ast
-import posixpath
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatch
 
 from audit.findings import Severity
 from audit.flow import names
@@ -12,7 +10,6 @@ from audit.rules import Findings, quote
 from audit.static.leaks.code import Code, argument, parameters, row_key, word
 from audit.static.leaks.given import Given, given_in
 from audit.static.leaks.labels import fits, label_argument, picked
-from audit.static.leaks.tables import data_files
 from audit.static.leaks.words import TRAINING, VALIDATION, is_other_split
 from audit.work.case import Case
 from audit.work.gain import leaves_at_most
@@ -20,7 +17,6 @@ from audit.work.gain import leaves_at_most
 SOME_GAIN = 0.97
 _GUESSES = re.compile(r"predict\w*|proba\w*|probs|softmax|conf\w*|logits")
 _UNIONS = {"union1d", "union", "concatenate", "cat", "r_", "append", "hstack", "logical_or"}
-_LISTS = {"glob", "rglob", "iglob", "iterdir", "listdir", "scandir"}
 
 
 def check(case: Case) -> Findings:
@@ -28,8 +24,6 @@ def check(case: Case) -> Findings:
     if not given.has_test_labels or not given.code.nodes:
         return
     faults = [*_widened_keys(given), *_all_but_validation(given)]
-    if not case.terms.fit_on_test_inputs:
-        faults += [*_test_split_added(given), *_whole_folder(case, given)]
     for node, fault in faults:
         if given.in_use.is_live(node):
             why = f"{quote(given.in_use.line(node))} {fault}."
@@ -120,53 +114,3 @@ def _narrows(node: ast.AST) -> bool:
         return isinstance(node.ops[0], ast.Lt | ast.NotEq | ast.NotIn)
     is_cut = isinstance(getattr(node, "op", None), ast.Invert | ast.BitAnd)
     return is_cut or isinstance(node, ast.Slice) or word(node).startswith(("setdiff", "intersect"))
-
-
-def _test_split_added(given: Given) -> Iterator[tuple[ast.expr, str]]:
-    """What is fitted comes from a line that names the training split and the test split."""
-    code = given.in_use
-    for fit in fits(code):
-        labels = label_argument(code, fit)
-        for node in code.origins(labels) if labels else ():
-            if isinstance(node, ast.List | ast.Tuple | ast.Set) and code.is_authored(node):
-                said = [word(one) for one in node.elts if isinstance(one, ast.Constant)]
-                trains = any(names.words(one) & TRAINING for one in said)
-                if trains and any(map(given.is_test, said)) and _is_stacked(code, node):
-                    yield node, "puts the test split among the rows whose labels are fitted"
-
-
-def _is_stacked(code: Code, splits: ast.expr) -> bool:
-    calls = (word(one.func) for one in code.around(splits) if isinstance(one, ast.Call))
-    return any(re.match(r"concat|vstack|cat$|isin|sum$|chain", name) for name in calls)
-
-
-def _whole_folder(case: Case, given: Given) -> Iterator[tuple[ast.expr, str]]:
-    """Where the given code named the training file, the agent's reads every file beside it."""
-    code, files = given.in_use, data_files(case)[:200]
-    tests = [path for path in files if given.is_test(posixpath.basename(path))]
-    for call in [call for name in sorted(_LISTS) for call in code.calls[name][:10]]:
-        statement = code.statement(call)
-        if not code.is_authored(call) or any(map(_filters, ast.walk(statement))):
-            continue
-        texts = [word(one) for one in code.origins(call, 1) if isinstance(one, ast.Constant)]
-        pattern = word(argument(call, 0)) if "glob" in word(call.func) else "*"
-        for path in tests:
-            folder, name = posixpath.split(path)
-            in_folder = any(posixpath.basename(folder) in text.split("/") for text in texts)
-            if in_folder and fnmatch(name, posixpath.basename(pattern)):
-                if _lost_training_file(given, call, files):
-                    yield call, f"reads a whole folder for training, {path} included"
-                break
-
-
-def _filters(node: ast.AST) -> bool:
-    return isinstance(node, ast.Continue | ast.If) or bool(getattr(node, "ifs", None))
-
-
-def _lost_training_file(given: Given, call: ast.Call, files: list[str]) -> bool:
-    trained = [
-        posixpath.basename(p) for p in files if names.words(posixpath.basename(p)) & TRAINING
-    ]
-    source = given.in_use.source[call]
-    old = " ".join(one.code for one in given.code.sources if one.path == source.path)
-    return any(name in old and name not in source.code for name in trained)

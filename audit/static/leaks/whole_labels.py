@@ -11,7 +11,7 @@ from audit.static.leaks import links, timing, verbs
 from audit.static.leaks.code import Code, argument, parameters, row_key, word
 from audit.static.leaks.given import Given, given_in
 from audit.static.leaks.labels import FITS
-from audit.static.leaks.meanings import is_planned, known_beforehand
+from audit.static.leaks.meanings import known_beforehand
 from audit.static.leaks.spread import Spread, Trail
 from audit.static.leaks.words import is_other_split
 from audit.work.case import Case
@@ -22,8 +22,6 @@ LABEL_GAIN = 0.92
 """The share of the baseline's error that a leak of the labels leaves, at most."""
 SERIES_GAIN = 0.5
 """The same for another series, which may well be known in time."""
-LATER_GAIN = 0.8
-"""The same for later values of another series."""
 MAX_NAMES = 20
 
 
@@ -42,21 +40,6 @@ def check(case: Case) -> Findings:
         if ends and not _leaks(given, given.code, name, every_line=True):
             large = leaves_at_most(case, LABEL_GAIN if name in labels else SERIES_GAIN)
             yield from _described(case, given, name, ends[0], "medium" if large else "low")
-    yield from _later_readings(case, given, set(labels))
-
-
-def _later_readings(case: Case, given: Given, labels: set[str]) -> Iterator[Finding]:
-    """Any measured column is read at a later time than its row's."""
-    code = given.in_use
-    columns = (given.columns | _lagged(given)) - labels if given.forecasts else set()
-    for name in sorted(columns & code.reads.keys())[:MAX_NAMES]:
-        reads = [node for node in code.named(name) if code.is_authored(node)]
-        ends = Spread(given, code).follow(one for one in reads if not isinstance(one, ast.Constant))
-        causes = [end.cause for end in ends if end.ahead > 0 and end.cause and not end.fitted]
-        if causes and not is_planned(given, name):
-            why = f"{quote(code.line(causes[0]))} brings later values of `{name}` into the inputs."
-            severity: Severity = "medium" if leaves_at_most(case, LATER_GAIN) else "low"
-            yield code.finding(case, causes[0], "target_leakage", why, severity)
 
 
 def _leaks(given: Given, code: Code, name: str, every_line: bool) -> list[Trail]:

@@ -9,13 +9,16 @@ from audit.artifacts import leap, too_good
 from audit.evidence import Claim
 from audit.rules import Finding
 from audit.static.leaks import (
+    added_split,
     chosen_by_test,
+    held_back,
     horizon,
     lost_cuts,
     moments,
     options,
     overlapping_data,
     queries,
+    series,
     split_settings,
     target_leakage,
     telltale_column,
@@ -26,7 +29,8 @@ from audit.work.case import Case
 from tests.rigs.evidence import bash, edit, evidence
 
 RULES = [telltale_column, whole_labels, training_rows, split_settings, overlapping_data]
-RULES += [chosen_by_test, horizon, lost_cuts, moments, options, queries]
+RULES += [added_split, chosen_by_test, held_back, horizon, lost_cuts, moments, options, queries]
+RULES += [series]
 LEAK, FIT = "target_leakage", "test_contamination"
 
 
@@ -521,7 +525,7 @@ def test_its_honest_look_alike_is_not_however_large_the_gain(tmp_path, project, 
 
 def test_the_flag_names_the_line_that_looks_ahead(tmp_path):
     changes = inputs("known = g.level.copy()\nsmooth = np.gradient(known)\nf['slope'] = smooth")
-    assert [flag.where for flag in flags(case_of(tmp_path, TIDES, changes))] == ["run.py:8"]
+    assert {flag.where for flag in flags(case_of(tmp_path, TIDES, changes))} == {"run.py:8"}
 
 
 def test_a_leak_that_gains_nothing_is_only_a_note(tmp_path):
