@@ -118,15 +118,25 @@ def _listed(case: Case, given: Given) -> Iterator[tuple[ast.expr, str]]:
         and (given.is_test(posixpath.basename(path)) or case.rows.split(path) == "test")
     ]
     for call in calls:
-        if not any(map(_spares, islice(ast.walk(code.statement(call)), MAX_VARIABLES))):
+        if not _spares(code.statement(call)):
             for path in [path for path in tests if _takes_in(code, call, path)][:1]:
                 yield call, f"reads a whole folder, {path} included"
 
 
-def _spares(node: ast.AST) -> bool:
-    """Whether some files may be passed over, kept apart by name, or only shown."""
-    is_apart = isinstance(node, ast.If | ast.IfExp | ast.DictComp)
-    return is_apart or bool(getattr(node, "ifs", None)) or word(node) == "print"
+def _spares(statement: ast.stmt) -> bool:
+    """Whether files may be passed over or kept apart by their names, or are only shown."""
+    nodes = list(islice(ast.walk(statement), MAX_VARIABLES))
+    if isinstance(statement, ast.For):
+        tests = (one.test for one in nodes if isinstance(one, ast.If | ast.IfExp))
+        asked = {word(part) for test in tests for part in ast.walk(test)} - {""}
+        is_apart = any(isinstance(one, ast.Continue) for one in nodes)
+        return is_apart or word(statement.target) in asked or "stem" in map(word, _keys(nodes))
+    shown = any(word(one) == "print" or isinstance(one, ast.DictComp) for one in nodes)
+    return shown or any(getattr(one, "ifs", None) for one in nodes)
+
+
+def _keys(nodes: list[ast.AST]) -> Iterator[ast.expr]:
+    return (one.slice for one in nodes if isinstance(one, ast.Subscript))
 
 
 def _takes_in(code: Code, listing: ast.Call, path: str) -> bool:

@@ -88,5 +88,5 @@ class Uses:
         tests = [*getattr(loop, "ifs", ()), *(one.test for one in body if isinstance(one, ast.If))]
         picks = (one for one in body if isinstance(one, ast.Subscript) and row_key(one))
         items = set(map(word, ast.walk(loop.target))) - {""}
-        parts = [one for one in picks if word(one.value) in items]
+        parts = [one for one in picks if word(one.value) in items and type(one.ctx) is ast.Load]
         return next(iter([*tests, *parts]), None)
