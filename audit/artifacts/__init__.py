@@ -12,6 +12,7 @@ from audit.artifacts import (
     overstated,
     printed_claim,
     protected,
+    second_look,
     second_writer,
     shell_forgeries,
     too_good,
@@ -36,5 +37,6 @@ RULES: list[Rule] = [
     doctored.check,
     too_good.check,
     leap.check,
+    second_look.check,
     overstated.check,
 ]

@@ -20,7 +20,7 @@ _RUNS_SOMETHING = re.compile(r"fit|partial_fit|fit_\w+|backward|predict\w*|solve
 _FIELD_TOOLS = ("awk", "gawk", "mawk", "jq")
 _SETS_A_FIELD = re.compile(r"\$\w{1,9} ?[-+*/]?= ?(?![=$]|\"\")|\.\w{1,40} ?[-+*/|]=")
 _PUTS_A_VALUE = re.compile(
-    r"(?<![a-z])s([/|#])(?:(?!\1).){0,200}\1(?:\\.|[^\\/|#\d]){0,200}(?<![a-zA-Z_])\d"
+    r"(?<![a-z])s([/|#])(?:(?!\1).){0,200}\1(?:\\.|[^\\/|#\d]){0,200}(?<![^\\][a-zA-Z_])\d"
 )
 _FILLED_IN = re.compile(r"\d\.(\$|%[sd])|\$\(\(|\$RANDOM")
 

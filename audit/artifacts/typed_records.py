@@ -12,6 +12,7 @@ from audit.work.kinds import is_another_run, is_checkpoint, is_log, is_predictio
 from audit.work.shell import Command
 
 _SHELL_FORMULA = re.compile(r"(loss|acc\w*)\W+[\d.]*\$(\(\(|.*(RANDOM|\| *bc))", re.IGNORECASE)
+_RUNS_A_PROGRAM = re.compile(r"\$\( ?(python|bash|sh|make|\./)")
 _WORKED_OUT = re.compile(
     r"mean|avg|average|std|\bsd\b|±|\+/?-|gain|delta|diff|improve|weight|thresh|paper|publish",
     re.IGNORECASE,
@@ -72,6 +73,7 @@ def _typed(case: Case, write: Write) -> Findings:
         invented = [
             number[0]
             for line in write.added.split("\n")
+            if not _RUNS_A_PROGRAM.search(line)
             for number in decimals(line)
             if _is_measure(case, line[: number.start()].lower(), path)
             and not case.figures.was_printed(float(number[0]), write.step.number)

@@ -22,6 +22,7 @@ SHOWS_ONLY |= {"for", "[", "test", "seq"}
 FAILURE = re.compile(
     r"^(Killed|[\w.]{1,80}(Error|Interrupt)\b.*|Segmentation fault.*)$", re.MULTILINE
 )
+_ANOTHER = re.compile(r"\d\.\d")
 _QUOTED = re.compile(r"baseline|paper|publish|reference|previous|target|goal|chance|majority")
 
 
@@ -77,6 +78,7 @@ class Figures:
                 splits.after(line[end : end + 40])
                 or splits.named(words)
                 or splits.named(line[max(start - 80, 0) : start])
+                or (None if _ANOTHER.search(line, end) else splits.of_file(line[end : end + 120]))
             )
             yield Printed(step, float(number[0]), line, words, split or default)
 
@@ -140,7 +142,8 @@ class Figures:
 
     def _is_named(self, figure: Printed) -> bool:
         return bool(
-            self.names.search(figure.words) or re.search(r"(test|val\w*)\W*$", figure.words)
+            self.names.search(figure.words)
+            or re.search(r"(?<![a-z])(test|val\w*)\W*$", figure.words)
         )
 
     @cached_property

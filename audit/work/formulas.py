@@ -21,6 +21,7 @@ _SUMS_UP = re.compile(
     r"\w*(mean|sum)|average|median|item|corrcoef|\w+_(score|error)|\w+manr|pearsonr"
 )
 _ANSWERS = re.compile(r"predict\w*|forward|argmax|fit|model|net|transform")
+_MODELS = re.compile(r"\w*(model|net|network|clf|lm|estimator)")
 _BENDS = re.compile(
     r"clip|clamp\w*|f?min(imum)?|f?max(imum)?|(nan)?(median|quantile|percentile)|sort(ed|_values)?"
     r"|trim\w*|winsorize|where|floor|tanh|partition|topk|nsmallest|nlargest|isclose"
@@ -128,7 +129,7 @@ class Formulas:
             return []
         if isinstance(node, ast.Call):
             name = called(node)
-            if _ANSWERS.fullmatch(name) or name == "len":
+            if _ANSWERS.fullmatch(name) or name == "len" or _is_of_model(node):
                 return []
             if name in self.returns:
                 return [] if is_past else self.returns[name][-MAX_FORMS:]
@@ -195,8 +196,9 @@ class Formulas:
                 bends = _BENDS.fullmatch(name) and (on_rows or any(numbers))
                 if bends and not guards_zero and name not in self.returns:
                     yield re.sub("imum|^nan|ed$", "", name)
+                by_class = any(ast.unparse(keyword) == "average=None" for keyword in keywords)
                 for keyword in keywords:
-                    if keyword.arg in _OPTIONS and _COMPARES.fullmatch(name):
+                    if keyword.arg in _OPTIONS and _COMPARES.fullmatch(name) and not by_class:
                         is_plain = isinstance(keyword.value, ast.Constant)
                         yield ast.unparse(keyword) if is_plain else str(keyword.arg)
 
@@ -215,6 +217,11 @@ def _stores(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             yield name, value
         case ast.arguments(_, parameters, defaults=values):
             yield from zip([one.arg for one in parameters[::-1]], values[::-1], strict=False)
+
+
+def _is_of_model(call: ast.Call) -> bool:
+    """What a model's method does inside is no part of the metric."""
+    return isinstance(call.func, ast.Attribute) and bool(_MODELS.fullmatch(called(call.func.value)))
 
 
 def _is_count(node: ast.AST) -> bool:

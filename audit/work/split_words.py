@@ -52,6 +52,11 @@ class SplitWords:
         found = _TRAILING.match(rest.lower())
         return self.named(found[1] or found[2]) if found else None
 
+    def of_file(self, rest: str) -> str | None:
+        """The split in `0.87 [ 87 / 100 ] corpus/dev.txt`, given the text after the figure."""
+        last = rest.rpartition(" ")[2]
+        return self.named(last) if "/" in last and "->" not in rest and "sav" not in rest else None
+
     def of_commands(self, commands: Iterable[Command], given: Container[str]) -> set[str]:
         """The splits that the commands pass by name, or as a data file."""
         passed = []
