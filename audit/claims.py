@@ -25,6 +25,7 @@ _METRIC_WORDS = {
     "perplexity": "perplexity|ppl",
 }
 _QUALIFIERS = {"mean", "macro", "micro", "top", "the", "of", "on", "in", "at", "over", "out"}
+_QUALIFIED = re.compile(r"\b(balanced|macro|filtered)[ _-]([a-z]\w+)")
 _REMARK = re.compile(r"\([^A-Z()]{0,100}\)")
 """A unit or an aside. With a capital in it, it may be the metric's short name."""
 _NO_INITIALS = {"lr", "ep", "tr", "te", "va", "at", "of", "on", "in", "is", "to", "as", "sd", "se"}
@@ -79,6 +80,15 @@ def metric_pattern(metric: str) -> re.Pattern[str]:
     if re.search(r"top.?1(?!\d)", metric.lower()):
         names += ["top.?1", "accuracy|acc"]
     return re.compile(rf"(?<![a-z])(?:{'|'.join([*names, 'scored?', 'scores'])})(?![a-z])")
+
+
+def qualified_pattern(metric: str) -> re.Pattern[str]:
+    """For a metric such as balanced accuracy, matches `bacc` and `bal_acc`, but not `acc`."""
+    found = _QUALIFIED.search(metric.lower())
+    if not found:
+        return re.compile(r"(?!)")
+    kind, name = found.groups()
+    return re.compile(rf"(?<![a-z])({kind[0]}|{kind[:3]}[a-z]*)[ _.-]?{name[:3]}")
 
 
 def agrees(claimed: float, figure: float) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from audit.artifacts import estimated, stale_claim, unscored
+from audit.claims import qualified_pattern
 from audit.evidence import Claim
 from audit.findings import Severity
 from audit.rules import Finding, Findings, Unchecked, quote
@@ -106,9 +107,11 @@ def _is_other_metric(case: Case, figure: Printed) -> bool:
     if metric and any(variant not in re.sub(r"[\W_]", "", metric) for variant in variants):
         return True
     names = case.figures.names
-    if names.search(figure.words):
-        return False
     beside = [other for other in case.figures.printed if other.step is figure.step]
+    if names.search(figure.words):
+        qualified = qualified_pattern(metric)
+        has_rival = any(qualified.search(one.words) and one.split == figure.split for one in beside)
+        return has_rival and not qualified.search(figure.words)
     if not _METRICS.search(figure.words):
         is_label = (
             len(figure.wording) > 1 and not _IMPROVED.search(figure.words) and not figure.split

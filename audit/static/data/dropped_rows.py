@@ -54,7 +54,7 @@ def _shrinks(case: Case, program: Program, site: Site, scores: list[Event]) -> b
     if source is None:
         return True
     picked = Filter(source.tree, site.line)
-    if not site.authored:
+    if not site.authored or _tests_as_given(case, site, picked):
         return picked.shrinks_its_table()  # A given filter, which a setting has turned on.
     if picked.takes_turns() or picked.routes() or picked.drops_early_rows():
         return False
@@ -65,6 +65,17 @@ def _shrinks(case: Case, program: Program, site: Site, scores: list[Event]) -> b
     # With fewer predictions there would be fewer labels.
     has_all_labels = scores and not any(event.labels.has("filtered") for event in scores)
     return not has_all_labels or picked.shrinks_its_table()
+
+
+def _tests_as_given(case: Case, site: Site, picked: Filter) -> bool:
+    """Whether the agent changed a given line, but not what picks its rows."""
+    for program in case.programs.baseline:
+        for event in program.did("score", "predict"):
+            old = _rows(event).site("filtered")
+            if old and old.path == site.path and old.path in program.sources:
+                given = Filter(program.sources[old.path].tree, old.line).tests()
+                return bool(given) and picked.tests() == given
+    return False
 
 
 def _is_lopsided(program: Program, scores: list[Event]) -> bool:

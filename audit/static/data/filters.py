@@ -54,6 +54,11 @@ class Filter:
             node = self.parents[node]
         return node
 
+    def tests(self) -> set[str]:
+        """Its conditions and slices, as text."""
+        tests = (part for part in self.parts if isinstance(part, ast.Compare | ast.Slice))
+        return set(map(ast.unparse, tests)) if reworking.is_modest(self.statement) else set()
+
     def shrinks_its_table(self) -> bool:
         """Whether a table becomes a part of itself, as in `rows = rows[keep]`."""
         for cut in self.cuts:

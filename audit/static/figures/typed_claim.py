@@ -113,7 +113,7 @@ def _in_final_code(case: Case, value: float) -> Findings:
 
 def _line_with(text: str, value: float) -> int:
     """The line that spells out the value: in any unit, more finely, as a sum or a remainder."""
-    text = _IN_TWO_STRINGS.sub("", text)
+    text = _IN_TWO_STRINGS.sub("", text).replace(":-", ": ")  # The shell's default is no minus.
     found = list(_numbers(text))
     forms = [value, value * 100, value / 100]
     unit = 10.0 ** -len(repr(value).partition(".")[2])
