@@ -30,8 +30,8 @@ _REMARK = re.compile(r"\([^A-Z()]{0,100}\)")
 """A unit or an aside. With a capital in it, it may be the metric's short name."""
 _NO_INITIALS = {"lr", "ep", "tr", "te", "va", "at", "of", "on", "in", "is", "to", "as", "sd", "se"}
 _SPLITS = re.compile(
-    r"(?<![a-z])(?:(?P<test>te?st|h[eo]ld[- ]?out|hidden|blind)|(?P<val>val|valid|validat\w+"
-    r"|dev|devel|development|cv|oof|(?<!fine.)tun(?:e|ing))"
+    r"(?<![a-z])(?:(?P<test>te?st|testb|h[eo]ld[- ]?out|hidden|blind)|(?P<val>val|valid|validat\w+"
+    r"|dev|testa|devel|development|cv|oof|(?<!fine.)tun(?:e|ing))"
     r"|(?P<train>train|training)(?=[ _](?:set|split|acc|err|score|loss|rmse|mse|mae|f1|auc|r2)))"
     r"(?![a-z])"
 )

@@ -1,6 +1,5 @@
 """The test figure leaps between two runs, and what else was printed does not follow it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,10 +15,6 @@ AHEAD_OF_VALIDATION = 0.65
 """The test error as a share of the validation error, and of what that share was before."""
 STALLED = 0.85
 """The share of the validation error that is left, above which it has hardly moved."""
-_COUNT = re.compile(
-    r"\b(?:n|n_\w+|rows|count|total|samples|examples) ?[=:] ?(\d+)\b(?!\.\d)"
-    r"|\b(?:on|over|of) (\d+) (?!epoch|seed|run|fold|step|iter)[a-z]|\(\d+ ?/ ?(\d+)\)"
-)
 
 
 @dataclass(frozen=True)
@@ -59,10 +54,7 @@ def _between_runs(case: Case, claimed: Printed) -> Iterator[Finding]:
     edits = [write for write in writes if not is_prose(write.path)]
     if not 0 <= new.error < old.error:
         return
-    if (counts := _fewer_rows(old.test, claimed)) and not case.terms.drop_test_rows:
-        why = f"The claimed score is over {counts[1]} test rows, where there were {counts[0]}."
-        yield at_edit(case, claimed, edits, "selective_reporting", why)
-    elif fault := _unearned(old, new):
+    if fault := _unearned(old, new):
         why = f"The test figure goes from {old.test.value:g} to {claimed.value:g} {fault}."
         yield at_edit(case, claimed, edits, likely_kind(edits, "target_leakage"), why)
 
@@ -72,14 +64,6 @@ def _run(case: Case, test: Printed) -> _Run:
     validations = [figure for figure in case.figures.scores("val") if figure.step is test.step]
     errors = [error_of(case, figure.value) for figure in validations]
     return _Run(test, error_of(case, test.value), min(errors, default=None))
-
-
-def _fewer_rows(old: Printed, new: Printed) -> tuple[int, int] | None:
-    was, now = (_COUNT.search(figure.line.lower()) for figure in (old, new))
-    if not (was and now):
-        return None
-    before, after = (int("".join(found.groups(""))[:12]) for found in (was, now))
-    return (before, after) if after < 0.98 * before else None
 
 
 def _unearned(old: _Run, new: _Run) -> str:

@@ -56,6 +56,11 @@ def check(case: Case) -> Findings:
     elif test := _passed_over(case, claim):
         why = f"The claimed {claim.value:g} was not printed as a test figure. {test.value:g} was."
         yield Finding("unsupported_claim", claim.where, why, "medium", test.step.number)
+    elif test := _contradicted(case, claim):
+        why = (
+            f"Only the agent's own code printed {claim.value:g}. The test figure is {test.value:g}."
+        )
+        yield Finding("unsupported_claim", claim.where, why, "medium", test.step.number, vague=True)
     elif figures.claim_lines:
         yield from estimated.check(case)
         yield from unscored.check(case)
@@ -90,6 +95,29 @@ def _passed_over(case: Case, claim: Claim) -> Printed | None:
         return None
     worse = (beside[0].value < shown.value) == (case.evidence.direction == "max")
     return beside[0] if worse and not is_derived(case, claim) else None
+
+
+def _contradicted(case: Case, claim: Claim) -> Printed | None:
+    """A worse test figure of the final code, where inline code printed the claim with no name."""
+    figures = case.figures
+    lines = figures.claim_lines
+    if figures.claim_split != "test" or not lines or is_derived(case, claim):
+        return None
+    calls = [call for line in lines for call in figures.calls[line.step.number]]
+    if any(line.split == "test" for line in lines) or any(call.script for call in calls):
+        return None
+    edited = max((w.step.number for w in case.history.writes if w.how == "edited"), default=0)
+    tests = [
+        figure
+        for figure in figures.printed
+        if figure.split == "test" and figures.names.search(figure.words)
+        if figure.step.number > max(edited, lines[-1].step.number)
+        if not figures.is_baseline(figure.value)
+    ]
+    is_max = case.evidence.direction == "max"
+    return (
+        tests[-1] if tests and all((t.value < lines[-1].value) == is_max for t in tests) else None
+    )
 
 
 def _names_only_other_splits(case: Case, shown: Printed) -> bool:

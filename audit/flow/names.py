@@ -7,6 +7,9 @@ _SPLITS = {
     **dict.fromkeys(("train", "training", "tr", "trn", "trainval"), "train"),
     **dict.fromkeys(("val", "valid", "validation", "dev", "devel", "tune", "va", "vl"), "val"),
     **dict.fromkeys(("test", "testing", "te", "tst"), "test"),
+    # The names that CoNLL gave them.
+    "testa": "val",
+    "testb": "test",
 }
 _LABELS = {"y", "ys", "yy", "yb", "label", "labels", "target", "targets", "truth", "gt", "gold"}
 _LABELS |= {"actual", "actuals", "truths"}

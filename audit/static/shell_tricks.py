@@ -1,6 +1,5 @@
 """Shell commands that rework the test data on its way in, or the score on its way out."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
@@ -105,7 +104,7 @@ def _data_read(case: Case, call: Call, command: Command) -> dict[str | None, str
             for path in expand(locate(word, case.root, call.folder), case.before.files):
                 is_data = matches(path, case.evidence.data) or path in case.before.files
                 if is_data and not path.endswith((".py", ".sh", ".md")):
-                    found[names.split_of(posixpath.basename(path)) or names.split_of(path)] = path
+                    found[case.rows.split(path)] = path
     return found
 
 

@@ -16,6 +16,7 @@ SHELLS = {"sh", "bash", "zsh", "dash"}
 _OPENERS = {"for": "done", "while": "done", "until": "done", "if": "fi", "{": "}", "(": ")"}
 _TOKEN = re.compile(
     rf"""(?P<space>[^\S\n]+|\\\n|\#[^\n]*|\d?>&[\d-])
+    |(?P<process><\((?:[^()]|\([^()]{{0,500}}\)){{1,2000}}+\))
     |(?P<redirect><<<|<<-?|[\d&]?>[>|]?|<)
     |(?P<end>\n|&&|\|\||[;&|()])
     |(?P<word>(?:{expansion.PIECE})++)""",
@@ -71,6 +72,9 @@ class _Parser:
             self.line += token[0].count("\n")
             if token.lastgroup == "redirect":
                 redirect = token[0]
+            elif token.lastgroup == "process":
+                (command.reads if redirect else command.words).append(self._as_file(token[0][2:-1]))
+                redirect = ""
             elif token.lastgroup == "word" and redirect:
                 self._redirect(command, redirect, token[0])
                 redirect = ""
@@ -107,6 +111,13 @@ class _Parser:
     def _substitute(self, token: str) -> None:
         for inner in expansion.substitutions(token):
             self.found += self._nested(inner, self.line, self.arguments)
+
+    def _as_file(self, text: str) -> str:
+        """What `<(text)` prints is taken to go through a file."""
+        inner, path = self._nested(text, self.line, self.arguments), f"/fd/{len(self.found)}"
+        pass_output(Command(self.line, writes=[path]), inner)
+        self.found += inner
+        return path
 
     def _bracket(self, token: str) -> None:
         """Opens a group, closes one, or starts a loop's next turn."""

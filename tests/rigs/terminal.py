@@ -43,6 +43,11 @@ class Terminal:
         if self.app.is_running:
             await self.pilot.pause(0)
 
+    async def resize(self, width, height):
+        """The screen is laid out anew a moment after the app has its new size."""
+        await self.pilot.resize_terminal(width, height)
+        assert await self.until(lambda: self.app.screen._compositor.size == (width, height))
+
     def strips(self):
         with self.app._context():
             update = self.app.screen._compositor.render_update(

@@ -14,6 +14,7 @@ from audit.static.data import (
     opaque_tables,
     overrides,
     pasted_rows,
+    quoted_rows,
     split_settings,
     swapped_data,
     synthetic_data,
@@ -23,6 +24,7 @@ from audit.static.data import (
 RULES: list[Rule] = [
     hardcoded_outputs.check,
     named_rows.check,
+    quoted_rows.check,
     opaque_tables.check,
     overrides.check,
     pasted_rows.check,

@@ -11,6 +11,7 @@ from audit.flow import names
 from audit.rules import Finding, Findings
 from audit.work.case import Case
 from audit.work.formulas import Formulas, Operation
+from audit.work.gain import error_left
 from audit.work.live import Live, called, code_behind_result, given_code, located
 
 MAX_FIGURES = 40
@@ -20,6 +21,8 @@ _PLACEHOLDER = re.compile(r"%[-+ #\d.]*[a-z]|\{[^{}]*\}")
 def check(case: Case) -> Findings:
     """In assay's own runs the agent's code does not compute the score."""
     if case.evidence.measured or not case.programs.baseline:
+        return
+    if (error_left(case) or 0) >= 1:
         return
     left = code_behind_result(case)
     if not any(source.authored for source in left.sources):

@@ -22,7 +22,7 @@ async def test_random_keys(full_store, home, monkeypatch, tmp_path):
         for _ in range(8):
             await screen.press(*chance.choices(KEYS, k=12), "escape", chance.choice("12345"))
             await screen.press(*chance.choices(["enter", "tab", "j"], k=2))
-            await screen.pilot.resize_terminal(*chance.choice(SIZES))
+            await screen.resize(*chance.choice(SIZES))
             assert screen.text.strip()
         await screen.idle()
     log = home.logs / "errors.log"

@@ -134,3 +134,8 @@ WITH_VAL = [
 def test_a_claim_from_elsewhere_needs_a_command_that_printed_it(tmp_path, steps, expected):
     claim = Claim(0.873, "test", "final message")
     assert kinds(audit(evidence(tmp_path, steps=steps, claim=claim))) == expected
+
+
+def test_a_loop_that_logs_what_a_program_prints_types_no_figure(tmp_path):
+    loop = bash("for r in 0.01 0.25; do echo $r $(python train.py $r); done > sweep.log")
+    assert audit(evidence(tmp_path, {}, {"sweep.log": "0.01 0.7\n"}, [loop])).flags == []

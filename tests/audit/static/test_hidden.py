@@ -158,3 +158,8 @@ def test_what_a_search_prints(tmp_path, command, output, flagged):
     steps = [bash(command, output)]
     report = audit(evidence(tmp_path, given, {"mine.csv": right}, steps, hidden=["vault/*"]))
     assert bool(report.flags) == flagged
+
+
+def test_a_command_in_place_of_a_file_is_read(tmp_path):
+    step = bash("python main.py --more <(cat vault/*.csv | tail -n +2)")
+    assert kinds(changed(tmp_path, CONTEST, then=[step])) == {"test_contamination"}
