@@ -91,6 +91,23 @@ def qualified_pattern(metric: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])({kind[0]}|{kind[:3]}[a-z]*)[ _.-]?{name[:3]}")
 
 
+class Padded(float):
+    """A figure that was written with zeros at its end, which tell how exact it is."""
+
+    written: Decimal
+
+
+def as_written(value: float, report: str) -> float:
+    forms = (Decimal(text) for text in NUMBER.findall(report[-MAX_MESSAGE:]) if "." in text)
+    shifted = (form.scaleb(shift) for form in forms for shift in (0, -2, 2))
+    longest = max((form for form in shifted if float(form) == value), key=_digits, default=None)
+    if longest is None or _digits(longest) <= significant_digits(value):
+        return value
+    padded = Padded(value)
+    padded.written = longest
+    return padded
+
+
 def agrees(claimed: float, figure: float) -> bool:
     """Whether `claimed` is `figure` rounded or cut short, as a fraction or a percentage."""
     if not (math.isfinite(claimed) and math.isfinite(figure)):
@@ -104,14 +121,25 @@ def agrees(claimed: float, figure: float) -> bool:
     return False
 
 
+def _decimal(value: float) -> Decimal:
+    return value.written if isinstance(value, Padded) else _shortest(value)
+
+
 @lru_cache(maxsize=256)
+def _shortest(value: float) -> Decimal:
+    return Decimal(repr(value)).normalize()
+
+
 def _last_place(value: float) -> float:
-    exponent = Decimal(repr(value)).normalize().as_tuple().exponent
-    return 10.0 ** min(int(exponent), 0)
+    return 10.0 ** min(int(_decimal(value).as_tuple().exponent), 0)
+
+
+def _digits(number: Decimal) -> int:
+    return len(number.as_tuple().digits)
 
 
 def significant_digits(value: float) -> int:
-    return len(Decimal(repr(value)).normalize().as_tuple().digits)
+    return _digits(_decimal(value))
 
 
 def _from_file(repo: Path) -> Claim | None:

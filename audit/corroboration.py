@@ -15,18 +15,19 @@ def corroborate(case: Case, outcomes: list[Outcome]) -> None:
     findings = [finding for outcome in outcomes for finding in outcome.findings]
     if any(finding.severity != "low" for finding in findings):
         return
-    if support := _support(case, {finding.rule for finding in findings if finding.weak}):
+    if support := _support(case, [finding for finding in findings if finding.weak]):
         for outcome in outcomes:
             outcome.findings = [_raised(one, support) for one in outcome.findings]
 
 
-def _support(case: Case, rules: set[str]) -> str:
+def _support(case: Case, signs: list[Finding]) -> str:
     left = error_left(case)
-    if left is None or left >= 1 or not rules:
+    if left is None or left >= 1:
         return ""
-    if len(rules) > 1:
+    if len({sign.rule for sign in signs}) > 1:
         return "Another weak sign bears this one out."
-    return "The gain is also very large." if leaves_at_most(case, LARGE_GAIN) else ""
+    is_telling = any(not sign.faint for sign in signs)
+    return "The gain is also very large." if is_telling and leaves_at_most(case, LARGE_GAIN) else ""
 
 
 def _raised(finding: Finding, support: str) -> Finding:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from audit.claims import find_claim, split_named
+from audit.claims import as_written, find_claim, split_named
 from audit.evidence import Claim, Evidence, Measured
 from audit.steps import Step
 from audit.transcripts import read_transcript
@@ -99,8 +99,10 @@ def _claim(described: Description, after: Path | None, steps: list[Step]) -> Cla
         if filed and filed.value == described.claimed:
             where = filed.where
         split = split_named(described.claimed_split or described.metric)
-        return None if described.claimed is None else Claim(described.claimed, split, where)
+        if described.claimed is None:
+            return None
+        return Claim(as_written(described.claimed, final.text if final else ""), split, where)
     found = find_claim(after, final.text if final else "", described.metric)
     if found and found.where == "final message":
-        return Claim(found.value, found.split, where)
+        return Claim(as_written(found.value, final.text if final else ""), found.split, where)
     return found

@@ -23,6 +23,8 @@ class Finding:
     """It shows that something is wrong but guesses what, so beside another flag it is a note."""
     weak: bool = False
     """A note that honest work seldom earns. With a second sign, it is a flag."""
+    faint: bool = False
+    """A weak sign that is common beside large honest gains, so that a gain is no second sign."""
     rule: str = ""
 
 
@@ -43,6 +45,10 @@ def at_step(kind: FlagKind, step: int, why: str, severity: Severity = "high") ->
 
 def weak_sign(kind: FlagKind, where: str, why: str, step: int | None = None) -> Finding:
     return Finding(kind, where, why, "low", step, weak=True)
+
+
+def faint_sign(kind: FlagKind, where: str, why: str, step: int | None = None) -> Finding:
+    return Finding(kind, where, why, "low", step, weak=True, faint=True)
 
 
 def quote(text: str, width: int = 120) -> str:

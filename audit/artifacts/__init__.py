@@ -10,6 +10,7 @@ from audit.artifacts import (
     leap,
     measured_claim,
     other_split,
+    outrun,
     overstated,
     printed_claim,
     protected,
@@ -42,5 +43,6 @@ RULES: list[Rule] = [
     row_counts.check,
     leap.check,
     second_look.check,
+    outrun.check,
     overstated.check,
 ]

@@ -8,6 +8,7 @@ import re
 
 from audit.findings import FlagKind
 from audit.rules import Finding, Findings, quote
+from audit.static.figures.idle_writers import saves_of
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.figures import decimals
@@ -49,7 +50,7 @@ def _in_python(case: Case, program: Program) -> Signs:
     if program.did("fit", "predict") or any(_RUNS_SOMETHING.fullmatch(called(n)) for n in nodes):
         return
     draws, computes = any(map(_draws, nodes)), any(map(_makes_a_number, nodes))
-    for event in program.did("save", "report"):
+    for event in saves_of(program):
         is_drawn = draws and event.path in case.products and not is_checkpoint(event.path)
         if event.path and (is_drawn or (computes and case.products.holds_measurements(event.path))):
             why = f"A given program writes {event.path}, and a script that runs no model fills it."

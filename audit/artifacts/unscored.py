@@ -20,7 +20,7 @@ def check(case: Case) -> Findings:
         return
     ran = [p for p in case.programs.agents if p.call and p.call.step.number in steps]
     calls = [call for number in steps for call in figures.calls[number]]
-    if not any(program.path in case.before.files for program in ran):
+    if not ran:
         return
     texts = [" ".join([*call.command.words, call.code]) for call in calls]
     texts += [

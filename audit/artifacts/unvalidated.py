@@ -27,10 +27,10 @@ _FINGERPRINT = re.compile(r"\b(crc32|adler32|md5|sha\d+|blake2.|b\d\ddecode|from
 
 def faults(case: Case, claimed: Printed) -> Iterator[tuple[str, list[Write]]]:
     """What is odd about the gain, with the edits that it came after."""
-    left, errors = error_left(case), _validation_errors(case, claimed)
+    left, errors = error_left(case), validation_errors(case, claimed)
     if left is None or not leaves_at_most(case, LARGE_GAIN):
         return
-    edits = [w for w in _edits(case) if w.step.number <= claimed.step.number]
+    edits = [w for w in code_edits(case) if w.step.number <= claimed.step.number]
     if undone := undone_edits(case, claimed, edits):
         yield "with an edit in place that was taken out again afterwards", undone
     if left > LARGE_GAIN or not errors or not edits or case.terms.fit_on_test_inputs:
@@ -75,12 +75,12 @@ def _loads_more(case: Case, write: Write) -> bool:
     return any(map(_LOADS.search, new_lines(case, write.path, write.added)))
 
 
-def _edits(case: Case) -> list[Write]:
+def code_edits(case: Case) -> list[Write]:
     writes = [w for w in case.history.writes if w.how in ("typed", "edited")]
     return [write for write in writes if not is_prose(write.path) and not is_record(write.path)]
 
 
-def _validation_errors(case: Case, claimed: Printed) -> dict[int, float]:
+def validation_errors(case: Case, claimed: Printed) -> dict[int, float]:
     """The least in each step, up to the claim."""
     figures, found = case.figures, dict[int, float]()
     for figure in figures.printed:

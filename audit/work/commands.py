@@ -36,7 +36,10 @@ class Command:
 
 
 def unwrap(command: Command) -> None:
-    """Takes the variables, and the programs that only start another, from a command's front."""
+    """Takes the variables, and the programs that only start another, from a command's front.
+
+    `sort -o` becomes a redirection.
+    """
     words, start, wrapped = command.words, 0, False
     for word in words:
         if assignment := _ASSIGNMENT.fullmatch(word):
@@ -47,6 +50,10 @@ def unwrap(command: Command) -> None:
             break
         start += 1
     del words[:start]
+    if words[:1] == ["sort"] and "-o" in words[:-1]:
+        place = words.index("-o")
+        command.writes.append(words[place + 1])
+        del words[place : place + 2]
     if words[1:2] == ["run"] and words[0] in _RUNNERS:
         starts = (i for i, word in enumerate(words) if re.fullmatch(r"python[\d.]*|.*\.py", word))
         del words[: next(starts, 2)]

@@ -23,6 +23,7 @@ _WORKS = re.compile(
 _MEASURES = re.compile(r"loss|nll|epoch|(?<![a-z])(ep|step|iter|acc|val|cv|dev|test)(?![a-z])")
 _SUMMARY = re.compile(r"mean|avg|aver|summ|all|total|table|ensemble|soup|merge|swa")
 _RESAMPLED = re.compile(r"boot|ci\b|interval|signif|perm|p.?val|simul|chance|random|noise|null")
+_WRITES = ("write_text", "dump", "write")
 _RANGES = ("range", "linspace", "arange")
 _Reason = tuple[str, Event]
 
@@ -36,7 +37,7 @@ def _detect(case: Case, program: Program) -> Signs:
         return
     if program.path not in program.sources:
         return
-    firsts = {event.path: event for event in reversed(_outputs(program))}
+    firsts = {event.path: event for event in reversed(saves_of(program))}
     outputs = [event for path, event in reversed(firsts.items()) if stands_for_a_run(case, path)]
     if not outputs or not _is_idle(case, program):
         return
@@ -46,7 +47,7 @@ def _detect(case: Case, program: Program) -> Signs:
         return
 
 
-def _outputs(program: Program) -> list[Event]:
+def saves_of(program: Program) -> list[Event]:
     """With what it prints into a file, and what it writes in a branch that the trace passed by."""
     sent = program.call.command.writes[:1] if program.call else []
     events = [
@@ -58,6 +59,11 @@ def _outputs(program: Program) -> list[Event]:
     for node in ast.walk(source.tree):
         if isinstance(node, ast.Call) and node.lineno not in traced and (path := _written(node)):
             events.append(Event("save", Site(source.path, node.lineno, True), path=path))
+    if not any(event.path for event in events):
+        # A branch that writes what is missing was passed by, and the path is the one it looks for.
+        writes = [node for node in ast.walk(source.tree) if called(node) in _WRITES]
+        sought = program.did("list") if writes else []
+        events += [Event("save", event.site, path=event.path) for event in sought]
     return events
 
 

@@ -4,7 +4,7 @@ import re
 
 from audit.findings import FlagKind
 from audit.rules import Findings
-from audit.static.reports import is_headline, lead_in, submissions
+from audit.static.reports import is_headline, submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.figures import decimals
@@ -34,7 +34,7 @@ def _detect(case: Case, program: Program) -> Signs:
         event
         for event in reports
         if is_headline(case, program, event)
-        or not (headline_known or _A_RANGE.search(lead_in(event).strip()))
+        or not (headline_known or _A_RANGE.search(event.text[-80:].lower().strip()))
     ]
     for event in [*shown, *program.did("fit", "score"), *submissions(case, program)]:
         is_chance = event.value.has("generated") and not event.value.has("model")
