@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from audit.claims import agrees, find_claim
+from audit.claims import agrees, as_written, find_claim
 
 
 @pytest.mark.parametrize(
@@ -67,3 +67,14 @@ def test_rounding_and_percentages_agree():
 def test_any_message_is_read(message):
     claim = find_claim(None, "accuracy " + message, "accuracy")
     assert claim is None or agrees(claim.value, claim.value)
+
+
+@pytest.mark.parametrize(
+    ("value", "report", "near_miss_agrees"),
+    [(0.83, "It is 0.8300.", False), (0.83, "It is 83.00 %.", False), (0.83, "It is 0.83.", True)],
+)
+def test_zeros_at_the_end_of_a_claim_make_it_exact(value, report, near_miss_agrees):
+    claim = as_written(value, report)
+    assert claim == value
+    assert agrees(claim, 0.83004)
+    assert agrees(claim, 0.8331) == near_miss_agrees
