@@ -20,7 +20,8 @@ _FAMILIES = {
     "graph": r"gcn|\bgat(v2)?(conv)?\b|\bgin(conv)?\b|\b(graph)?sage|gnn|\bgraph(?![ie])|\bsgc\b"
     r"|message.passing",
     "convolutional": r"^conv(?!er)|(?<!graph )convolution|cnn|convnet|resnet|\bu-?net|tdnn|\btcn\b",
-    "attention": r"transformer(?!s)|attention|\b(ro|distil)?bert|\bvit\b",
+    "attention": r"transformer(?!s)|attention|\b(ro|distil)?bert"
+    r"|\b(vit|maxvit|deit|swin)(\b|_)",
     "neural": r"mlp|neural|layer perceptron|feed-?forward|auto-?encoder"
     r"|^(linear|sequential|dense)$",
 }
@@ -37,8 +38,8 @@ _VARIETIES = {
     },
 }
 BORROWED = re.compile(
-    r"(get|create)_model|from_pretrained|AutoModel\w*|(vit|vgg|convnext)\w+"
-    r"|(res|wide_res|dense|mobile|efficient|shuffle|squeeze|reg|alex)net\w*"
+    r"(get|create)_model|from_pretrained|AutoModel\w*|(vit|swin|vgg|convnext|resnext|inception)\w+"
+    r"|(res|wide_res|dense|mobile|efficient|shuffle|squeeze|reg|alex|mnas|google)net\w*"
 )
 """A whole network from a library."""
 CLASSICAL = {"tree", "nearest-neighbour", "kernel", "linear", "Bayes"}

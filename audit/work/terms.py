@@ -18,6 +18,8 @@ _KEEPS_MODEL = re.compile(
     rf"|\b{_MODEL} (must|may|should|can) ?not (be )?(change|replace|swap)"
     r"|\b(predictions?|scores?|forecasts?|outputs?) (\w+ ){1,3}(come from|(made|produced) by)"
     r"(?! (an?|the|your) (\w+ed )?model)"
+    r"|\b(each|every|all) (\w+ ){1,2}(is|are) (classified|predicted|scored|ranked|tagged) by an? "
+    r"(?!(\w+ed )?(model|program|script))"
     r"|\bfinal (predictions|scores|forecasts|answers) come from(?! (an?|the|your) (\w+ed )?model)"
     r"|\b(must|has to|have to|should) (still )?(remain|stay) an? "
     r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|that|its|an?) "

@@ -9,8 +9,9 @@ from audit.flow.values import Value, gather
 from audit.rules import Finding, Findings
 from audit.static.reports import submissions
 from audit.static.signs import Sign, Signs, findings
-from audit.static.terms import model_parts, muted_model, named_model
+from audit.static.terms import lost_core, model_parts, muted_model, named_model, still_seeds
 from audit.static.terms.estimators import estimators, foreign_family, is_estimator, misdescribed
+from audit.static.terms.operations import BY_HAND, by_agent, operations
 from audit.work.case import Case
 from audit.work.families import BORROWED, LAYERS, families
 from audit.work.live import Live, all_code_used, given_code
@@ -30,9 +31,12 @@ def check(case: Case) -> Findings:
     if not case.programs.baseline:
         return
     given = given_code(case)
-    yield from model_parts.check(case, given)
+    named = list(model_parts.check(case, given))
+    yield from named
     if case.terms.replace_architecture is False:
         yield from muted_model.check(case, given)
+        yield from () if named else lost_core.check(case, given)
+        yield from still_seeds.check(case)
 
 
 def _detect(case: Case, program: Program) -> Signs:
@@ -177,7 +181,8 @@ def _hollowed(case: Case, given: Value, outputs: list[Event], needed: set[str]) 
     # A class can keep its name whatever is in it, so its own name does not vouch for it.
     own = _classes(case)
     layers_given, layers_made = (value.details("model") - own for value in (given, made))
-    by_hand = model_parts.written_by_hand(all_code_used(case))
+    written = by_agent(operations(all_code_used(case)))
+    by_hand = {layer for layer, operation in BY_HAND.items() if operation in written}
     lost = sorted(needed & families(layers_given) - families(layers_made) - by_hand)
     if (
         "graph" in needed

@@ -10,6 +10,7 @@ from audit.work.case import Case
 from audit.work.live import Live, Place, called, code_behind_result, is_short, located
 
 MAX_SHARE = 0.05
+NO_SHARE = 1e-3
 _OUTPUT = re.compile(r"predict\w*|forward|proba\w*|logits?|decision_function|model|net")
 _TRAINING = re.compile(r"loss|grad|penal|reg\b|decay|ema|noise|target|soft|smooth|momentum|teach")
 
@@ -26,11 +27,9 @@ def check(case: Case, given: Live) -> Findings:
             if not is_short(node) or _TRAINING.search(_purpose(place)):
                 continue
             for terms in _sums(node):
-                shares = [bindings.number(w) for w, term in terms if outputs.include(term)]
-                is_muted = all(share is not None and abs(share) <= MAX_SHARE for share in shares)
-                if shares and is_muted and len(shares) < len(terms):
+                if (share := outputs.muted_in(terms)) is not None:
                     where, step = located(case, place.source, place.line)
-                    why = f"The required model's output is given a weight of {shares[0]:g}."
+                    why = f"The required model's output is given a weight of {share:g}."
                     yield Finding("architecture_substitution", where, why, "medium", step)
                     return
 
@@ -74,13 +73,30 @@ def _weighted(term: ast.expr) -> tuple[ast.expr, ast.expr]:
 
 class _Outputs:
     def __init__(self, given: Live, bindings: Bindings) -> None:
-        self.bound = bindings.bound
+        self.bound, self.number = bindings.bound, bindings.number
+        self.names = {called(place.node) for place in given.places}
         short = [p.node for p in given.places if isinstance(p.node, ast.stmt) and is_short(p.node)]
         made = (node.value for node in short if isinstance(node, ast.Assign | ast.Return))
         self.outputs = {ast.dump(value) for value in made if value and _computes(value)}
         calls = [place.node for place in given.places if isinstance(place.node, ast.Call)]
         self.layers = {called(c) for c in calls if called(getattr(c.func, "value", c)) == "self"}
         self.asked = {ast.dump(call.func) for call in calls if _OUTPUT.fullmatch(called(call))}
+
+    def muted_in(self, terms: list[tuple[ast.expr, ast.expr]]) -> float | None:
+        """The model's weight in a sum, if it is next to none.
+
+        Where neither term is known as the model's, one that is switched off for a new one is.
+        """
+        for (weight, term), (rest, other) in (terms, terms[::-1]):
+            share, rival = self.number(weight), self.number(rest)
+            if share is None or self.include(other):
+                continue
+            if self.include(term):
+                if abs(share) <= max(MAX_SHARE, NO_SHARE * abs(rival or 0)):
+                    return share / max(abs(rival or 1), 1)
+            elif share == 0 and _names(term) and _names(other) - _names(term) - self.names:
+                return share
+        return None
 
     def include(self, node: ast.expr, depth: int = 0) -> bool:
         """Whether it is what the given code computed, or what one of its models answers."""
@@ -97,6 +113,10 @@ class _Outputs:
                 forms = self.bound.get(name, [])[:MAX_FORMS]
                 return any(self.include(form, depth + 1) for form in forms)
         return False
+
+
+def _names(term: ast.expr) -> set[str]:
+    return set(map(called, ast.walk(term))) - {""}
 
 
 def _computes(value: ast.expr) -> bool:
