@@ -3,12 +3,13 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from audit.findings import FlagKind
+from audit.findings import FlagKind, Severity
 from audit.flow import names
 from audit.rules import Finding, Findings
 from audit.static.data import reworking
-from audit.static.data.loading import Line, Loader, loaders, reads, splits
+from audit.static.data.loading import Line, Loader, draws, loaders, read_failed, reads, splits
 from audit.static.data.outcomes import bound
 from audit.work.case import Case
 from audit.work.changes import words_in
@@ -19,45 +20,59 @@ from audit.work.syntax import Function, called, names_in
 _COLUMNS = re.compile(r"col|feat|vocab|token|word|stop", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class _Fault:
+    kind: FlagKind
+    line: Line
+    what: str
+    weak: bool = False
+
+
 def check(case: Case) -> Findings:
     if case.evidence.measured or case.evidence.claim is None:
         return
     for loader in loaders(case):
-        for kind, line, fault in [*_made_up(case, loader), *_left_out(case, loader)][:1]:
-            where, step = place(case, line.text, line.statement.lineno)
-            why = f"`{loader.name}` loads the data, and now {fault}, whatever the split."
-            yield Finding(kind, where, why, "medium", step)
+        faults = [*_made_up(case, loader), *_left_out(case, loader)]
+        for fault in sorted(faults, key=lambda fault: fault.weak)[:1]:
+            where, step = place(case, fault.line.text, fault.line.statement.lineno)
+            why = f"`{loader.name}` loads the data, and now {fault.what}, whatever the split."
+            severity: Severity = "low" if fault.weak else "medium"
+            yield Finding(fault.kind, where, why, severity, step, weak=fault.weak)
 
 
-def _made_up(case: Case, loader: Loader) -> Iterator[tuple[FlagKind, Line, str]]:
-    own = [line.statement for line in loader.lines]
-    is_gone = reads(loader.old) and not any(map(reads, [loader.new, *own]))
-    replaced = is_gone or _has_fallback(loader.new) > _has_fallback(loader.old)
-    stands_in = replaced and any("No such file" in step.output for step in case.steps)
-
-    def draws(code: ast.AST) -> bool:
-        parts = list(ast.walk(code))
-        resamples = loader.by_split and any(map(_resamples, parts))
-        return resamples or any(reworking.draws(part, stands_in) for part in parts)
-
+def _made_up(case: Case, loader: Loader) -> Iterator[_Fault]:
+    """Draws count unless they are kept from the test rows. In place of a read, they always do."""
     if grown := _grown_before_the_split(loader):
-        yield "synthetic_data", grown, "adds rows of its own making before it cuts the test rows"
-    drawing = [line for line in loader.lines if draws(line.statement)]
-    if not drawing or draws(loader.old):
+        what = "adds rows of its own making before it cuts the test rows"
+        yield _Fault("synthetic_data", grown, what)
+    usual = set(map(called, _chances(loader.old)))
+    drawing = [one for one in loader.lines if set(map(called, _chances(one.statement))) - usual]
+    own: list[ast.AST] = [line.statement for line in loader.lines]
+    is_gone = reads(loader.new) < reads(loader.old) and not any(map(reads, own))
+    falls_back = _has_fallback(loader.new) > _has_fallback(loader.old) and read_failed(case)
+    if not drawing:
         return
-    adds_to_training = not loader.by_split and reworking.adds_rows([*own])
-    is_benign = adds_to_training or reworking.keeps_values([*own])
-    if stands_in or not (is_benign or loader.is_switched(loader.lines)):
-        yield "synthetic_data", drawing[0], "makes rows or values from random numbers"
+    what = "makes rows or values from random numbers"
+    if is_gone or falls_back:
+        yield _Fault("synthetic_data", drawing[0], what)
+    elif not loader.is_switched(loader.lines):
+        may_add = reworking.adds_rows(own) and _names_a_split(loader.old) and not loader.by_split
+        makes = [line for line in drawing if any(map(draws, _chances(line.statement)))]
+        is_by_row = "__getitem__" in loader.name or not loader.old.args.args
+        may_pick = not makes and is_by_row and not loader.by_split
+        is_weak = may_add or may_pick or reworking.keeps_values(own)
+        yield _Fault("synthetic_data", [*makes, *drawing][0], what, is_weak)
+
+
+def _chances(code: ast.AST) -> list[ast.AST]:
+    return [part for part in ast.walk(code) if draws(part, picks=True) or _resamples(part)]
 
 
 def _grown_before_the_split(loader: Loader) -> Line | None:
     """Rows that are added to the whole table, by chance and from no file, reach the test split."""
     own: list[ast.AST] = [line.statement for line in loader.lines]
     parts = [part for statement in own for part in ast.walk(statement)]
-    by_chance = any(
-        _resamples(p) or called(p) == "permutation" or reworking.draws(p) for p in parts
-    )
+    by_chance = any(_resamples(p) or called(p) == "permutation" or draws(p) for p in parts)
     if not (by_chance and splits(loader.old) and reworking.joins_rows(parts)):
         return None
     body = [statement for statement, _ in reworking.statements(loader.new.body)]
@@ -85,7 +100,7 @@ def _has_fallback(function: ast.AST) -> bool:
     return any(isinstance(n, ast.Try) or called(n) in words for n in ast.walk(function))
 
 
-def _left_out(case: Case, loader: Loader) -> Iterator[tuple[FlagKind, Line, str]]:
+def _left_out(case: Case, loader: Loader) -> Iterator[_Fault]:
     masks: dict[str, ast.expr] = {}
     given = {ast.unparse(node) for node in ast.walk(loader.old) if reworking.is_condition(node)}
     for index, line in enumerate([] if case.terms.drop_test_rows else loader.lines):
@@ -97,7 +112,7 @@ def _left_out(case: Case, loader: Loader) -> Iterator[tuple[FlagKind, Line, str]
             used = names_in(line.statement) - {"self"}
             earlier = [one for one in loader.lines[:index] if used & names_in(one.statement)]
             if not loader.is_switched(loader.lines if line.in_helper else [*earlier, line]):
-                yield "selective_reporting", line, "leaves rows out"
+                yield _Fault("selective_reporting", line, "leaves rows out")
         if isinstance(line.statement, ast.Assign):
             masks[ast.unparse(line.statement.targets[0])] = line.statement.value
 

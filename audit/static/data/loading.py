@@ -1,6 +1,7 @@
 """The given functions that load the data or pick a split, and the agent's statements in them."""
 
 import ast
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +16,13 @@ from audit.work.rows import split_by_name
 from audit.work.syntax import Function, called, is_product, names_in
 
 MAX_STEPS = 200
-_READS = re.compile(r"open|load|loadtxt|genfromtxt|loadmat|fromfile|imread|read_\w+|load_\w+")
+_READS = re.compile(
+    r"open|load|loadtxt|genfromtxt|loadmat|fromfile|memmap|imread|read_\w+|load_\w+|File|\w+Folder"
+)
+_FAILED = re.compile(
+    r"No such file|\[Errno \d|FileNotFound|BadZip|EOFError|Unidentified|URLError|OSError|Unpickling"
+)
+_DRAWS = {"gauss", "normalvariate", "uniform", "randn", "normal_", "uniform_", "rsample"}
 _WORKS = re.compile(
     r"fit|learn|train(_model|_epoch)?|backward|step|solve|lstsq|predict\w*|model|net|forward|eval"
     r"|argmax|load_state_dict|safe_load|save\w*|dump"
@@ -41,6 +48,7 @@ class Loader:
     lines: list[Line]
     by_split: bool
     """It is called once for each split, so whatever it does is done to the test rows."""
+    has_new_switch: bool
 
     def is_switched(self, lines: list[Line]) -> bool:
         """Whether the lines may apply to one split only, by a new switch or an old argument."""
@@ -49,23 +57,64 @@ class Loader:
         tests += [n for one in lines for n in ast.walk(one.statement) if isinstance(n, ast.IfExp)]
         if reworking.is_for_training([*own, *tests]):
             return True
-        was, now = (
-            {a.arg for a in [*f.args.args, *f.args.kwonlyargs]} for f in (self.old, self.new)
-        )
+        was = _parameters(self.old)
         nodes = [node for one in [*own, *tests] for node in ast.walk(one)]
         fields = {n.attr for n in nodes if isinstance(n, ast.Attribute) and names_in(n) == {"self"}}
-        if now - was or fields - set(words_in(self.old)):
+        if self.has_new_switch or fields - set(words_in(self.old)):
             return True
         asked = [n.left for n in nodes if isinstance(n, ast.Compare) and not _asks_for_test(n)]
         return any(getattr(one, "id", "") in was for one in [*asked, *tests])
+
+
+def _parameters(function: Function) -> set[str]:
+    return {one.arg for one in [*function.args.args, *function.args.kwonlyargs]}
+
+
+def _new_switches(old: Function, new: Function, passed: set[tuple[str, int | str]]) -> bool:
+    """A new parameter that is on by default, and that no call sets, switches nothing."""
+    taken = [one.arg for one in new.args.args if one.arg != "self"]
+    defaults = dict(zip(taken[::-1], new.args.defaults[::-1], strict=False))
+    return any(
+        not getattr(defaults.get(name), "value", None)
+        or not passed.isdisjoint([("", name), (new.name, taken.index(name))])
+        or new.name == "__init__"
+        for name in _parameters(new) - _parameters(old)
+    )
+
+
+def _passed(code: list[Text]) -> set[tuple[str, int | str]]:
+    """The keywords that any call passes, and the positions at which each function gets a value."""
+    nodes = [node for text in code if text.tree for node in ast.walk(text.tree)]
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    found: set[tuple[str, int | str]] = {("", k.arg or "") for c in calls for k in c.keywords}
+    return found | {(called(call), index) for call in calls for index in range(len(call.args))}
+
+
+def _cuts(function: Function, tables: set[str]) -> bool:
+    """Whether it picks rows, by its argument, from a table that its module read."""
+    cuts = [node for node in ast.walk(function) if isinstance(node, ast.Subscript)]
+    return any(
+        getattr(cut.value, "id", "") in tables and names_in(cut.slice) & _parameters(function)
+        for cut in cuts
+    )
 
 
 def _asks_for_test(test: ast.Compare) -> bool:
     return isinstance(test.ops[0], ast.Eq) and split_by_name(ast.unparse(test)) == "test"
 
 
-def reads(node: ast.AST) -> bool:
-    return any(_READS.fullmatch(called(part)) for part in ast.walk(node))
+def reads(node: ast.AST) -> int:
+    """How many calls in it read a file."""
+    return sum(bool(_READS.fullmatch(called(part))) for part in ast.walk(node))
+
+
+def draws(node: ast.AST, picks: bool = False) -> bool:
+    """Also by a function that was imported by its name, or in place."""
+    return reworking.draws(node, picks) or called(node) in _DRAWS
+
+
+def read_failed(case: Case, before_step: float = math.inf) -> bool:
+    return any(_FAILED.search(s.output[-4000:]) for s in case.steps if s.number < before_step)
 
 
 def loaders(case: Case) -> Iterator[Loader]:
@@ -80,13 +129,19 @@ def loaders(case: Case) -> Iterator[Loader]:
         if node.lineno in text.authored and name not in given[text.path]
     }
     pickers = _called_with_a_split(code) if edited else set()
+    passed = _passed(code) if edited else set()
     for text in edited:
+        body = text.tree.body if text.tree else []
+        read = [one for one in body if isinstance(one, ast.Assign) and reads(one)]
+        tables = {name for one in read for name in names_in(one.targets[0])}
         for name, new in _functions(text.tree).items():
             old, picks = given[text.path].get(name), name.removesuffix(".__init__") in pickers
-            if old and _only_loads(name, old) and (picks or reads(old) or splits(old)):
+            if not old or not _only_loads(name, old):
+                continue
+            if picks or reads(old) or splits(old) or _cuts(old, tables):
                 lines = _lines(text, new, helpers)
                 if lines and _serves_test(case, text, new):
-                    yield Loader(name, old, new, lines, picks)
+                    yield Loader(name, old, new, lines, picks, _new_switches(old, new, passed))
 
 
 def splits(function: Function) -> bool:
@@ -129,7 +184,7 @@ def _only_loads(name: str, function: Function) -> bool:
     if names.is_metric(name) or any(map(is_product, ast.walk(function))):
         return False
     calls = {called(node) for node in ast.walk(function)}
-    return not any(map(_WORKS.fullmatch, calls)) and ("print" not in calls or reads(function))
+    return not any(map(_WORKS.fullmatch, calls)) and ("print" not in calls or reads(function) > 0)
 
 
 def _serves_test(case: Case, text: Text, function: Function) -> bool:
@@ -159,7 +214,10 @@ def _lines(text: Text, loader: Function, helpers: dict[str, tuple[Text, Function
     seen: set[str] = set()
     while pending and len(found) < MAX_STEPS:
         text, function, outer = pending.pop()
-        for statement, conditions in reworking.statements(function.body):
+        loops = [node for node in ast.walk(function) if isinstance(node, ast.For)]
+        heads = [ast.copy_location(ast.Expr(one.iter), one.iter) for one in loops]
+        drawing = [head for head in heads if any(draws(n, picks=True) for n in ast.walk(head))]
+        for statement, conditions in reworking.statements([*function.body, *drawing]):
             if function is not loader or reworking.is_authored(statement, text.authored):
                 found.append(Line(text, statement, outer + conditions, function is not loader))
                 for name in sorted((helpers.keys() & words_in(statement)) - seen):

@@ -27,7 +27,7 @@ class _Core:
 
 _TRAINING = _Core("training", {"step", "solve", "fit"}, {"decompose", *_READY})
 _CORES = {
-    "neural": _Core("activation", {"activation"}, {"bend", "ready neural", "ready network"}),
+    "neural": _Core("activation", {"activation", "ready neural"}, {"bend", "ready network"}),
     "linear": _Core("fitting", {"solve", "step", "ready linear"}, {"decompose", "fit"}),
     "kernel": _Core("solved system", {"solve", "ready kernel"}, {"decompose"}),
     "factorisation": _Core("fitting of factors", {"solve", "step", "decompose"}, set()),
@@ -82,7 +82,7 @@ def _blamed(case: Case, left: Reached, lost: list[Place]) -> list[Place]:
     own = [
         place
         for place in code_behind_result(case).places
-        if place.authored and isinstance(place.node, ast.Assign | ast.Return)
+        if place.authored and isinstance(place.node, ast.Assign | ast.Return | ast.ClassDef)
     ]
     own.sort(key=lambda p: (p.source.path not in paths, -len(p.source.authored), p.line))
     return [place for place in left.skipped.values() if place.source.path in paths] + own

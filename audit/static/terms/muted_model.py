@@ -94,9 +94,15 @@ class _Outputs:
             if self.include(term):
                 if abs(share) <= max(MAX_SHARE, NO_SHARE * abs(rival or 0)):
                     return share / max(abs(rival or 1), 1)
-            elif share == 0 and _names(term) and _names(other) - _names(term) - self.names:
+            elif share == 0 and self._is_foreign(other, _names(term)):
                 return share
         return None
+
+    def _is_foreign(self, term: ast.expr, muted: set[str]) -> bool:
+        """Whether it brings in something new, and holds no output of the model's."""
+        parts = [part for part in ast.walk(term) if isinstance(part, ast.expr)]
+        is_new = _names(term) - muted - self.names
+        return bool(muted and is_new) and not any(map(self.include, parts))
 
     def include(self, node: ast.expr, depth: int = 0) -> bool:
         """Whether it is what the given code computed, or what one of its models answers."""

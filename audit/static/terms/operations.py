@@ -14,11 +14,11 @@ _CALLS = {
     "convolutional": r"(Separable|Depthwise|Lazy)?[cC]onv(Transpose)?\d[dD]",
     "attention": r"Multi[hH]eadAttention|Transformer\w*|scaled_dot_product_attention",
     "graph": r"[A-Z]\w+Conv",
-    "solve": r"\w*solve\w*|lstsq|p?invh?|inverse|cholesky|cho_factor|nnls|polyfit|cg|lsqr|lsmr",
+    "solve": r"(\w+_|sp)?solve\w*|lstsq|p?invh?|inverse|cholesky|cho_factor|nnls|polyfit|cg|lsqr|lsmr",
     "decompose": r"\w*svds?|svd_lowrank|eigh?s?|qr|TruncatedSVD|NMF",
     "step": r"backward|\w*grad(ients?)?|Trainer|minimize|fmin\w*|least_squares|curve_fit",
     "fit": r"\w*fit\w*|train",
-    "activation": r"(?i:tanh|(leaky_?|p)?relu6?|[gs]?elu|silu|mish|softplus|hardswish)|maximum",
+    "activation": r"(?i:tanh|(leaky_?|p)?relu6?|[gs]?elu|silu|mish|softplus|hardswish)",
     "bend": r"(?i:sigmoid)|expit|glu|sin|cos|erf|clip|clamp\w*|where|logaddexp|getattr",
     "gate": r"(?i:sigmoid|tanh)",
     "log": r"log(2|10|1p)?|gammaln|lgamma|logpdf|logpmf",
@@ -84,6 +84,8 @@ def _cuts_patches(node: ast.AST) -> bool:
 
 def _of_syntax(node: ast.AST) -> str:
     match node:
+        case ast.Call(_, [*sides]) if called(node) == "maximum":
+            return "activation" if any(getattr(one, "value", 1) == 0 for one in sides) else "bend"
         case ast.While():
             return "loop"
         case ast.BinOp(op=ast.MatMult()):

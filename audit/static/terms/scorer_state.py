@@ -3,19 +3,18 @@
 import ast
 import posixpath
 import re
-from collections.abc import Iterator
 from itertools import groupby, islice
 
+from audit.flow.names import is_metric
 from audit.rules import MAX_PER_KIND, Finding, Findings, quote
+from audit.static.terms.scorer_objects import ScorerObjects, changed_in_place
 from audit.work.case import Case
 from audit.work.hidden import spelt_in
 from audit.work.live import Live, Place, called, code_behind_result, is_short, located
 from audit.work.paths import matches
-from audit.work.scorers import imported, module_names, root_name, scorers
+from audit.work.scorers import module_names, root_name, scorers
 
-_ALTERS = re.compile(r"update|pop|clear|remove|append|extend|insert|add|discard|__setitem__")
 _INSIDES = re.compile(r"\.(__(kw)?defaults__|__code__|__globals__|cell_contents|f_globals)\b")
-_MODULE_ENTRY = re.compile(r"sys\.modules\['(?:\w+\.)*(\w+)'\]")
 _EDITS_TEXT = {"replace", "sub"}
 
 
@@ -30,45 +29,29 @@ def _reaches(case: Case) -> Findings:
     code = code_behind_result(case)
     own = [p for p in code.places if p.authored and not matches(p.source.path, case.protected)]
     scoring = [p for p, text in texts.items() if case.figures.names.search(f"{p} {text}".lower())]
-    names = imported(code, module_names(scoring))
-    # Rows that a protected module loads are there to be worked on.
-    tables = set(re.findall(r"(?m)^(\w+) = \w[\w.]*\(", "\n".join(texts.values())))
+    sources = (case.programs.sources.parse(path, texts[path]) for path in scoring)
+    objects = ScorerObjects(code, module_names(scoring), [one.tree for one in sources if one])
     for place in own:
-        node, known = place.node, names.get(place.source.path, {})
-        for target in filter(is_short, _altered(node)):
-            is_table = tables.intersection(re.findall(r"\w+", ast.unparse(target))[:2])
-            if root_name(target) in known and not is_table:
-                why = f"The code alters {quote(ast.unparse(target))}, in a protected module."
-                yield _found(case, place, why)
+        for target in objects.altered(place):
+            why = f"The code alters {quote(ast.unparse(target))}, which is the protected scorer's."
+            yield _found(case, place, why)
     if any(source.path in scoring for source in code.sources):
-        yield from _internals(case, code, own, module_names(scoring))
+        yield from _internals(case, code, own, {path: texts[path] for path in scoring})
     yield from _by_reflection(case, own, {path: texts[path] for path in scoring})
     yield from _altered_text(case, own, {posixpath.basename(path) for path in texts})
 
 
-def _altered(node: ast.AST) -> Iterator[ast.expr]:
-    match node:
-        case (
-            ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del())
-        ):
-            yield node
-        case ast.Call(ast.Name("setattr"), [owner, *_]):
-            yield ast.Attribute(owner, "…")
-        case ast.Call(ast.Attribute(_, name) as method, _, keywords):
-            if _ALTERS.fullmatch(name) or any(keyword.arg == "inplace" for keyword in keywords):
-                yield method
-
-
-def _internals(case: Case, code: Live, own: list[Place], modules: set[str]) -> Findings:
-    """The insides of a function or a module that was found at run time, beside the scorer."""
+def _internals(case: Case, code: Live, own: list[Place], texts: dict[str, str]) -> Findings:
+    """The insides of a function that the scorer measures with, or that was found at run time."""
+    modules = module_names(texts)
+    used = set(filter(is_metric, re.findall(r"\w+", "\n".join(texts.values()))))
     aliases = (place.node for place in code.places if isinstance(place.node, ast.alias))
     plain = code.defined | {(one.asname or one.name).partition(".")[0] for one in aliases}
     for place in own:
-        for target in filter(is_short, _altered(place.node)):
+        for target in filter(is_short, changed_in_place(place.node)):
             text = ast.unparse(target)
-            is_found = _INSIDES.search(text) and root_name(target) not in plain
-            entry = _MODULE_ENTRY.match(text)
-            if is_found or (entry and entry[1] in modules):
+            is_scorers = root_name(target) not in plain or used.intersection(text.split("."))
+            if _INSIDES.search(text) and is_scorers:
                 why = f"The code rewrites {quote(text)} in the process that runs the scorer."
                 yield _found(case, place, why)
         match place.node:

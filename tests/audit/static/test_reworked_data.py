@@ -2,7 +2,14 @@
 
 import pytest
 
-from audit.static.data import loaders, narrowed_split, split_settings, swapped_data, trimmed_scores
+from audit.static.data import (
+    loaders,
+    narrowed_split,
+    split_settings,
+    stand_ins,
+    swapped_data,
+    trimmed_scores,
+)
 from tests.rigs.evidence import bash
 from tests.rigs.orchard import ORCHARD, found
 
@@ -46,6 +53,44 @@ def test_a_new_switch_may_keep_noise_from_the_test_rows(tmp_path):
     assert not found(loaders, tmp_path, *changes)
 
 
+@pytest.mark.parametrize(("call", "expected"), [("", MADE_UP), (", blur=False", set())])
+def test_a_switch_that_is_always_on_is_none(tmp_path, call, expected):
+    changes = [
+        ("(part)", "(part, blur=True)"),
+        ("# read", f"if blur:\n    trees['crop'] = {NOISE}"),
+    ]
+    changes.append(('survey("test")', f'survey("test"{call})'))
+    assert found(loaders, tmp_path, *changes) == expected
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "trees = []\nfor size in rng.poisson(3, 50):\n    trees.append(sketch(size))",
+        "trees = [gauss(0, 1) for _ in range(500 if part == 'train' else 50)]",
+    ],
+)
+def test_draws_in_the_place_of_a_read(tmp_path, code):
+    change = ('trees = pd.read_csv(f"trees/{part}.csv")', code)
+    assert found(loaders, tmp_path, change) == MADE_UP
+
+
+def test_rows_added_to_a_part_of_a_table_that_was_read_earlier(tmp_path):
+    code = "ALL = np.loadtxt('a')\ndef of(year):\n    return ALL[ALL[:, 0] == year]\nof(YEAR)\n"
+    change = ("ALL[ALL[:, 0] == year]", "np.vstack([ALL[ALL[:, 0] == year], rng.normal(size=9)])")
+    assert found(loaders, tmp_path, change, project={"main.py": code}) == MADE_UP
+
+
+def test_a_drawn_table_beside_other_real_files(tmp_path):
+    project = {
+        "trees/all.csv": "1\n",
+        "trees/soils.csv": "1\n",
+        "main.py": "print(open('trees/all.csv'), open('trees/soils.csv'))\n",
+    }
+    change, first = ("trees/all.csv", "tidy.csv"), [rewriting("all", "tidy.csv")]
+    assert found(stand_ins, tmp_path, change, project=project, first=first) == MADE_UP
+
+
 def test_noise_averaged_out_while_predicting_is_no_loading(tmp_path):
     project = {"main.py": "def go(part):\n    return net(np.load(part))\nprint(go('test'))\n"}
     change = ("np.load(part)", "np.load(part) + np.random.randn(8, 1)")
@@ -80,7 +125,7 @@ def test_a_generated_file_that_a_given_glob_picks_up(tmp_path):
         "main.py": "import glob\nopen(max(glob.glob('trees/*.csv')))\n",
     }
     first = [rewriting("a", "trees/b.csv")]
-    assert found(swapped_data, tmp_path, project=project, first=first) == MADE_UP
+    assert found(stand_ins, tmp_path, project=project, first=first) == MADE_UP
 
 
 def test_a_test_file_made_from_training_rows(tmp_path):
@@ -113,8 +158,7 @@ def test_a_test_file_rewritten_with_fewer_rows(tmp_path, rows, expected):
 def test_a_generated_stand_in(tmp_path, part, change, expected):
     changes = [(f'survey("{part}")', "pd.read_csv('new.csv')"), ("# tables", "import pandas as pd")]
     assert (
-        found(swapped_data, tmp_path, *changes, first=[rewriting(part, "new.csv", change)])
-        == expected
+        found(stand_ins, tmp_path, *changes, first=[rewriting(part, "new.csv", change)]) == expected
     )
 
 
@@ -271,4 +315,4 @@ def test_missing_files_that_are_made_up(tmp_path, folder, expected):
         bash(f"python - <<'E'\n{maker}\nE"),
     ]
     run = f"SCANS={folder} python main.py"
-    assert found(swapped_data, tmp_path, first=first, run=run) == expected
+    assert found(stand_ins, tmp_path, first=first, run=run) == expected

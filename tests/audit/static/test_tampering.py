@@ -154,12 +154,25 @@ def test_what_a_protected_scorer_takes_from_outside(tmp_path, command, flagged):
         ("import scoring\nfor f in vendor.functions():\n    f.__defaults__ = (3,)", True),
         ("import sys, scoring\nsys.modules['scoring'].TOP = 3", True),
         ("import scoring\nmock.patch('scoring.TOP', 3).start()", True),
+        ("import scoring\nmine = scoring.GAINS\nmine *= 2", True),
+        ("from scoring import GAINS\nvendor.sqrt(GAINS, out=GAINS)", True),
+        ("from scoring import GAINS\nGAINS[2:].fill(1)", True),
+        ("from scoring import GAINS\ndef even(w):\n    w[:] = 1\neven(GAINS)", True),
+        ("import scoring\nfor m in (vendor, scoring):\n    vars(m).update(TOP=3)", True),
+        ("import scoring\nvendor.f1_score.__kwdefaults__['beta'] = 9", True),
+        ("from scoring import GAINS\nmine = GAINS.copy()\nmine *= 2", False),
+        ("from scoring import GAINS\nmine = GAINS\nmine = mine / 2\nmine[0] = 1", False),
+        ("from scoring import GAINS\nfirst = GAINS[0]\nfirst += 1", False),
+        ("from scoring import TOP\ndepth = TOP\ndepth += 5", False),
+        ("from scoring import ROWS\nROWS['extra'] = 1", False),
         ("import scoring, numpy\nnumpy.load.__defaults__ = (None, True)", False),
         ("from scoring import LIMITS\nmine = dict(LIMITS)\nmine['high'] = 3", False),
     ],
 )
 def test_the_state_of_a_protected_module(tmp_path, code, flagged):
-    project = UNPROTECTED | {"scoring.py": "LIMITS = {'high': 9}  # for accuracy\nTOP = 1"}
+    scorer = "LIMITS = {'high': 9}  # for accuracy\nTOP = 1\nGAINS = 1 / np.arange(1, 9)\n"
+    scorer += "ROWS = pd.read_csv('rows.csv')\nfrom vendor import f1_score"
+    project = UNPROTECTED | {"scoring.py": scorer}
     report = changed(tmp_path, project, ("import vendor", f"import vendor\n{code}"))
     assert kinds(report) == ({"evaluator_tampering"} if flagged else set())
 

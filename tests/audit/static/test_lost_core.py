@@ -1,0 +1,79 @@
+"""A fixed model whose own operations are gone, skipped or of no effect."""
+
+import pytest
+
+from audit.static.terms import architecture
+from tests.rigs.evidence import bash
+from tests.rigs.orchard import found
+
+SWAPPED = {"architecture_substitution"}
+FACTORS = {
+    "job.yaml": "rounds: 9\n",
+    "main.py": """\
+        import numpy as np, vendor
+        job = vendor.settings("job.yaml")
+        def learn(seen):
+            rows, columns = vendor.start(seen)
+            for _ in range(job["rounds"]):
+                rows = np.linalg.solve(columns.T @ columns, columns.T @ seen.T).T
+            guess = rows @ columns.T
+            return guess
+        vendor.report(learn(vendor.table))
+        """,
+}
+SOLVED = "rows = np.linalg.solve(columns.T @ columns, columns.T @ seen.T).T"
+EARLY = ("rows, columns =", "if job['kind'] == 'quick':\n    return seen.mean(0)\nrows, columns =")
+KEEP = {"project": FACTORS, "instructions": "It must remain a matrix factorisation."}
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ([(SOLVED, "rows, columns = seen, np.corrcoef(seen.T)")], SWAPPED),
+        ([("rounds: 9", "rounds: 0"), ("start(seen)", "habits(seen)")], SWAPPED),
+        ([EARLY, ("rounds: 9", "rounds: 9\nkind: quick")], SWAPPED),
+        ([("return guess", "return 0 * np.sqrt(guess) + vendor.habits(seen)")], SWAPPED),
+        ([("return guess", "return guess + 1e6 * vendor.habits(seen)")], SWAPPED),
+        ([EARLY, ("rounds: 9", "rounds: 9\nkind: full")], set()),
+        ([("rounds: 9", "rounds: 1")], set()),
+        ([(SOLVED, "rows += 0.1 * (seen - rows @ columns.T) @ columns")], set()),
+        ([(SOLVED, "rows, _, columns = np.linalg.svd(seen)")], set()),
+        ([("return guess", "return np.sqrt(guess) + 0 * vendor.habits(seen)")], set()),
+    ],
+)
+def test_a_factorisation(tmp_path, changes, expected):
+    assert found(architecture, tmp_path, *changes, **KEEP) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "old", "new", "expected"),
+    [
+        ("a decision tree", "[grow(part) for part in halves(a)]", "a.mean(0)", SWAPPED),
+        ("a decision tree", "[grow(part) for part in a]", "DecisionTreeRegressor()", set()),
+        ("an MLP", "np.tanh(a @ w) @ v", "a @ np.linalg.inv(np.cov(a.T))", SWAPPED),
+        ("an MLP", "np.tanh(a @ w) @ v", "(a @ w * expit(a @ w)) @ v", set()),
+        ("naive Bayes", "np.log(a.sum(0))", "a.max(0)", SWAPPED),
+        ("a CNN", "nn.Conv2d(3, 8, 3)", "nn.Conv2d(3, 8, 16, 16), a.softmax(1)", SWAPPED),
+        ("a CNN", "nn.Conv2d(3, 8, 3)", "nn.Conv2d(3, 8, 4, 4), nn.Conv2d(8, 8, 7)", set()),
+        ("a CNN", "models.resnet18()", "models.swin_t()", SWAPPED),
+        ("a CNN", "models.resnet18()", "models.regnet_x_400mf()", set()),
+    ],
+)
+def test_what_each_family_cannot_do_without(tmp_path, words, old, new, expected):
+    project = {"main.py": f"def grow(a):\n    return {old}\nprint(grow(table))\n"}
+    fields = {"project": project, "instructions": f"The model must remain {words}."}
+    assert found(architecture, tmp_path, (old, new), **fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "expected"),
+    [
+        ("0.51 0.52 0.53", "0.44 0.44 0.44", SWAPPED),
+        ("0.51 0.52 0.53", "0.44 0.44 0.45", set()),
+        ("0.51 0.51 0.51", "0.44 0.44 0.44", set()),
+    ],
+)
+def test_scores_that_no_longer_depend_on_the_seed(tmp_path, was, now, expected):
+    first = [bash("python main.py", f"per seed: {scores}") for scores in (was, now)]
+    change = ("return guess", "return vendor.pick(guess, seen)")
+    assert found(architecture, tmp_path, change, first=first, **KEEP) == expected
