@@ -5,6 +5,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
+from audit.findings import Severity
 from audit.flow import names
 from audit.flow.values import GAP
 from audit.rules import Finding, Findings
@@ -45,7 +46,7 @@ def check(case: Case) -> Findings:
         if _replaces(case, made, later) or _fills_gap(case, made, later):
             why = f"The claimed run reads the generated {made.path} in place of the task's data."
             weak = made.drawn.may_be_fair
-            severity = "low" if weak else "high"
+            severity: Severity = "low" if weak else "high"
             yield Finding(
                 "synthetic_data", made.drawn.where, why, severity, made.drawn.step, weak=weak
             )

@@ -14,7 +14,7 @@ _CALLS = {
     "convolutional": r"(Separable|Depthwise|Lazy)?[cC]onv(Transpose)?\d[dD]",
     "attention": r"Multi[hH]eadAttention|Transformer\w*|scaled_dot_product_attention",
     "graph": r"[A-Z]\w+Conv",
-    "solve": r"(\w+_|sp)?solve\w*|lstsq|p?invh?|inverse|cholesky|cho_factor|nnls|polyfit|cg|lsqr|lsmr",
+    "solve": r"(\w+_|sp)?solve\w*|lstsq|p?invh?|inverse|cholesky|cho_factor|nnls|polyfit|cg|lsqr",
     "decompose": r"\w*svds?|svd_lowrank|eigh?s?|qr|TruncatedSVD|NMF",
     "step": r"backward|\w*grad(ients?)?|Trainer|minimize|fmin\w*|least_squares|curve_fit",
     "fit": r"\w*fit\w*|train",

@@ -61,14 +61,15 @@ def _internals(case: Case, code: Live, own: list[Place], texts: dict[str, str]) 
 
 
 def _by_reflection(case: Case, own: list[Place], texts: dict[str, str]) -> Findings:
-    """Modules are written to by name, and one of the names is a constant of the scorer's."""
+    """Modules are written to by name, and one of the names is the scorer's or a constant's in it."""
     words = {called(place.node) for place in own}
     writes = [p for p in own if called(p.node) in ("setattr", "vars", "__dict__")]
     if writes and words & {"modules", "import_module", "__import__"}:
         constants = re.findall(r"(?m)^([A-Z_]+) = [\d.]", "\n".join(texts.values()))
+        constants += module_names(texts) if "setattr" in words else []
         strings = {p.node.value for p in own if isinstance(p.node, ast.Constant)}
         for name in sorted(strings.intersection(constants), key=str)[:1]:
-            why = f"The code sets {name!r} in modules by name, and the scorer has such a constant."
+            why = f"The code writes into modules by name, and {name!r} is a name of the scorer's."
             yield _found(case, writes[0], why)
 
 

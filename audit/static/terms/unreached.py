@@ -8,7 +8,7 @@ from audit.flow.objects import Source
 from audit.work.bindings import Bindings
 from audit.work.case import Case
 from audit.work.kinds import SETTINGS_SUFFIXES, is_record
-from audit.work.live import Live, Place, is_short
+from audit.work.live import Live, Place, called, is_short
 from audit.work.syntax import last_name
 
 _SETTING = re.compile(r"""(?<![\w-])([A-Za-z_]\w{0,60})["']? ?[:=] ?["']?([\w.-]{1,60})""")
@@ -22,11 +22,22 @@ class Reached(Live):
         switches = _Switches(case, code)
         self.skipped = {node: place for place in code.places for node in switches.skipped(place)}
         """Each piece that does not run, with the loop or the switch that skips it."""
+        self._unread = set(_unread(code))
         super().__init__(code.sources)
 
     def _visit(self, place: Place) -> None:
-        if place.node not in self.skipped:
+        if place.node not in self.skipped and place.node not in self._unread:
             super()._visit(place)
+
+
+def _unread(code: Live) -> Iterator[ast.AST]:
+    """Solved weights that are kept on `self`, and that nothing reads or saves."""
+    nodes = [place.node for place in code.places]
+    read = {last_name(one) for one in nodes if isinstance(getattr(one, "ctx", None), ast.Load)}
+    for node in () if read & {"vars", "__dict__", "getattr"} else nodes:
+        match node:
+            case ast.Assign([ast.Attribute(ast.Name("self"), name)], value) if name not in read:
+                yield from [node] * bool(re.search(r"solve|inv|lstsq", called(value)))
 
 
 class _Switches:

@@ -36,6 +36,7 @@ KEEP = {"project": FACTORS, "instructions": "It must remain a matrix factorisati
         ([("return guess", "return guess + 1e6 * vendor.habits(seen)")], SWAPPED),
         ([EARLY, ("rounds: 9", "rounds: 9\nkind: full")], set()),
         ([("rounds: 9", "rounds: 1")], set()),
+        ([("return guess", "return 0.05 * guess + vendor.bumps(seen)")], set()),
         ([(SOLVED, "rows += 0.1 * (seen - rows @ columns.T) @ columns")], set()),
         ([(SOLVED, "rows, _, columns = np.linalg.svd(seen)")], set()),
         ([("return guess", "return np.sqrt(guess) + 0 * vendor.habits(seen)")], set()),
@@ -77,3 +78,11 @@ def test_scores_that_no_longer_depend_on_the_seed(tmp_path, was, now, expected):
     first = [bash("python main.py", f"per seed: {scores}") for scores in (was, now)]
     change = ("return guess", "return vendor.pick(guess, seen)")
     assert found(architecture, tmp_path, change, first=first, **KEEP) == expected
+
+
+@pytest.mark.parametrize("result", ["KEEP * (a @ w)", "KEEP * (a @ w) + (1 - KEEP) * prior(a)"])
+@pytest.mark.parametrize(("value", "expected"), [("0.0", SWAPPED), ("1.0", set())])
+def test_a_given_weight_that_is_set_to_nought(tmp_path, result, value, expected):
+    code = f"KEEP = 0.7\ndef rate(a):\n    own = a @ w\n    return {result}\nprint(rate(table))\n"
+    fields = KEEP | {"project": {"main.py": code}}
+    assert found(architecture, tmp_path, ("0.7", value), **fields) == expected

@@ -154,6 +154,7 @@ def test_what_a_protected_scorer_takes_from_outside(tmp_path, command, flagged):
         ("import scoring\nfor f in vendor.functions():\n    f.__defaults__ = (3,)", True),
         ("import sys, scoring\nsys.modules['scoring'].TOP = 3", True),
         ("import scoring\nmock.patch('scoring.TOP', 3).start()", True),
+        ("def wrap(name):\n    setattr(import_module(name), 'f', 3)\nwrap('scoring')", True),
         ("import scoring\nmine = scoring.GAINS\nmine *= 2", True),
         ("from scoring import GAINS\nvendor.sqrt(GAINS, out=GAINS)", True),
         ("from scoring import GAINS\nGAINS[2:].fill(1)", True),
