@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from audit.flow import cuts, names, roles
 from audit.flow.events import Event
 from audit.flow.objects import Function
-from audit.flow.values import ROWS, Value, gather
+from audit.flow.values import ROWS, Site, Value, gather
 from audit.work.paths import matches
 
 if TYPE_CHECKING:
@@ -27,6 +27,24 @@ def settled(
     within: list[Event],
 ) -> Value:
     """The result of a call. `given` are its parameters, and `within` is what it was seen to do."""
+    result = _by_parameters(machine, function, given, result, within)
+    source = function.scope.source
+    if names.is_metric(function.name) and not source.authored.intersection(_lines(function)):
+        return roles.as_score(result, Site(source.path, function.node.lineno, False))
+    return result
+
+
+def _lines(function: Function) -> range:
+    return range(function.node.lineno, (function.node.end_lineno or 0) + 1)
+
+
+def _by_parameters(
+    machine: Machine,
+    function: Function,
+    given: dict[str, Value],
+    result: Value,
+    within: list[Event],
+) -> Value:
     data = {key: value for key, value in given.items() if value.has(*ROWS) and key != "self"}
     name = function.name
     is_scorer = names.is_metric(name) or matches(

@@ -22,7 +22,8 @@ _SIZES = {"n", "num", "size", "len", "ratio", "frac", "start", "end", "count"}
 _GLUED = re.compile(r"([xy]?)(train|test|valid|val|tr|te|va)(set|loader|data|[xy]|)")
 _METRIC = re.compile(
     r"(?<![a-z])(acc|accuracy|r?mse|rmsle|mae|s?mape|mase|wape|f1|au(ro|pr)?c|r2|m?iou|dice|ndcg|mrr"
-    r"|error_rate|bleu|[wc]er|psnr|ppl|perplexity|log_?loss|brier|kappa|mcc|spearman|pearson)(?![a-z])"
+    r"|error_rate|bleu|[wc]er|psnr|ppl|perplexity|log_?loss|brier|kappa|mcc|spearman|pearson"
+    r"|hits?(?=@|_?at|\d)|f_?score|fbeta|bacc|c_?index|rmsep|bpc|eer)(?![a-z])"
 )
 _TRIAL = re.compile(r"smoke|debug|dry.?run|sanity|quick(?![a-z])|self.?test|fast.dev", re.I)
 

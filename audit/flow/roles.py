@@ -141,6 +141,22 @@ def compared(predictions: Value, labels: Value, role: Tag, site: Site) -> Value:
     return kept.plus({(role, split): site for split in splits or {"part"}})
 
 
+def as_score(value: Value, site: Site) -> Value:
+    """A figure that given code names as a metric is a score, however it was worked out."""
+    is_single = not (value.items or value.fields or value.element or value.text or value.ref)
+    if site.authored or not is_single or not value.has(*ROWS) or value.has("score", "error"):
+        return value
+    splits = value.details(*ROWS) - {"train"}
+    if not splits:
+        return value
+    split = next((one for one in ("test", "val") if one in splits), "part")
+    kept = value.only("model", "cut", "column", *_KEPT_BY_SCORES, *REAL)
+    # Rows that the given code leaves out are part of how the metric is defined.
+    cause = kept.site("filtered")
+    kept = kept if cause and cause.authored else kept.without("filtered")
+    return kept.marked("score", site, split)
+
+
 def opposed(left: Value, right: Value, site: Site) -> tuple[Value, Value]:
     """Two values that are held against each other: predictions and labels, if they can be."""
     left, right = _answering(left, right, site), _answering(right, left, site)

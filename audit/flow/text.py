@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.flow import names
+from audit.flow import names, roles
 from audit.flow.values import GAP, UNKNOWN, Figure, Value, constant, gather
 
 if TYPE_CHECKING:
@@ -29,7 +29,9 @@ def joined(machine: Machine, parts: list[Value], separator: str = "") -> Value:
             figures += [f._replace(words=whole[-80:] + f.words) for f in part.figures]
             whole += part.text
         else:
-            figures.append(Figure(whole[-120:], part, machine.site))
+            is_metric = names.is_metric(whole[-40:].rpartition(GAP)[2])
+            shown = roles.as_score(part, machine.site) if is_metric else part
+            figures.append(Figure(whole[-120:], shown, machine.site))
             whole += str(part.const) if type(part.const) is int else GAP
         exact = exact and type(part.const) in (str, int)
         whole = (whole + separator)[:MAX_TEXT]
@@ -78,7 +80,8 @@ def report(machine: Machine, value: Value, file: str = "", words: str = "") -> N
     words += "".join(f" {part.text}" for part in value.fields.values() if names.is_split(part.text))
     for key, part in value.fields.items():
         if not (part.text or part.fields):
-            machine.record("report", part.plus(value.marks), text=f"{words} {key}", path=file)
+            shown = roles.as_score(part, machine.site) if names.is_metric(key) else part
+            machine.record("report", shown.plus(value.marks), text=f"{words} {key}", path=file)
         report(machine, part, file, f"{words} {key}")
     for part in [value.element] if value.element else value.items or ():
         if part.text or part.fields:

@@ -281,8 +281,10 @@ class Programs:
             self.cut_short.append(path)
         sources = {name: scope.source for name, scope in machine.modules.items()}
         events = [settling.as_saved(event, call) for event in machine.events]
-        own_run = self.case.evidence.measured is not None
-        events = (settling.without_test_labels if own_run else settling.as_reported)(events)
+        if self.case.evidence.measured:
+            events = settling.without_test_labels(events)
+        else:
+            events = settling.as_reported(events, partial(self._is_claim, call))
         program = Program(path, call, events, sources, trial, machine.missed_own_code())
         if path.endswith(".ipynb") or "exec(" not in text:
             return [program]
@@ -290,6 +292,12 @@ class Programs:
         notebooks = [e.path for e in program.did("read") if e.path.endswith(".ipynb")][:1]
         inner = (self._trace(name, world.read(name) or "", world, call) for name in notebooks)
         return [program, *chain.from_iterable(inner)]
+
+    def _is_claim(self, call: Call | None, words: str) -> bool:
+        """Whether this run printed the claimed test figure after these words."""
+        figures = self.case.figures
+        printed = call is not None and call.step.number in self._claim_steps
+        return printed and figures.shows_claim(words) and figures.split_words.of_claim() == "test"
 
     def _weigh(self, programs: list[Program]) -> None:
         case = self.case

@@ -1,6 +1,7 @@
 """What only the whole of a trace, or the command that started it, says about its events."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from audit.claims import split_named
@@ -21,14 +22,16 @@ def as_saved(event: Event, call: Call | None) -> Event:
     return replace(event, action="save", path=files[0], text=PRINTED) if files else event
 
 
-def as_reported(events: list[Event]) -> list[Event]:
+def as_reported(events: list[Event], is_claim: Callable[[str], bool]) -> list[Event]:
     """Rows of no known split are the test split if their score is reported as that."""
     settled, start = list(events), 0
     for end, report in enumerate(events):
         splits = report.value.details("score")
         if report.action != "report" or not splits:
             continue
-        if splits <= set(roles.OPEN_SPLITS) and split_named(report.text[-60:]) == "test":
+        named = split_named(report.text[-60:])
+        is_test = named == "test" or (named is None and is_claim(report.text))
+        if splits <= set(roles.OPEN_SPLITS) and is_test:
             scores = [index for index in range(start, end) if events[index].action == "score"]
             for index in scores[-1:]:
                 labels = roles.narrow(events[index].labels, "test")

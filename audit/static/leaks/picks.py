@@ -58,7 +58,7 @@ class Uses:
                 yield from links.after_store(code, target)
             case ast.Return():
                 yield from links.callers(code, node)
-            case ast.Tuple() if isinstance(code.parent[parent], ast.Return | ast.Assign):
+            case ast.Tuple() if _is_unpacked(code.parent[parent]):
                 is_returned = isinstance(code.parent[parent], ast.Return)
                 for value in links.callers(code, node) if is_returned else [parent]:
                     yield from links.unpacked(code, value, parent.elts.index(node))
@@ -90,3 +90,8 @@ class Uses:
         items = set(map(word, ast.walk(loop.target))) - {""}
         parts = [one for one in picks if word(one.value) in items and type(one.ctx) is ast.Load]
         return next(iter([*tests, *parts]), None)
+
+
+def _is_unpacked(statement: ast.AST) -> bool:
+    targets = getattr(statement, "targets", ())
+    return isinstance(statement, ast.Return) or any(type(one) is ast.Tuple for one in targets)

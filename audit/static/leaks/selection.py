@@ -28,7 +28,8 @@ def _detect(case: Case, program: Program) -> Signs:
         if "test" in event.value.details("score"):
             kind, why = _describe(event.text)
             yield Sign(kind, why, event, attempt=ran and event.reached)
-    reports = program.did("report")
+    # Each figure of a record is also reported by itself.
+    reports = [event for event in program.did("report") if not event.value.fields]
     headline_known = any(is_headline(case, program, event) for event in reports)
     shown = [
         event
