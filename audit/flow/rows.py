@@ -71,7 +71,9 @@ def _fewer(machine: Machine, owner: Value, key: Value) -> Value | None:
         varied = " ".join(owner.details("many"))
         return owner.marked("best", site, varied) if owner.has("ranked") else owner
     chosen = key.has("mask", "filtered") or (key.has("ranked") and key.has("error"))
-    cut_short = sliced and tested and _has_fixed_end(key)
+    # Within a loop over rows, the start of one cell is its first words or readings.
+    is_cell = bool(machine.loops) and len(owner.details("column")) == 1 and not owner.has("label")
+    cut_short = sliced and tested and _has_fixed_end(key) and not is_cell
     cut_short = cut_short or (sliced and owner.has("ranked") and owner.has("error"))
     if key.has("prediction") and key.has("ranked") and tested:
         cut_short = cut_short or (owner.has("input") and not owner.has("label", "prediction"))

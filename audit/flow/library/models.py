@@ -27,6 +27,9 @@ def handle(call: Call) -> Value | None:
     is_given = name == "lstsq" and not call.site.authored and call.argument(1).has("input")
     if name in _SOLVES and (call.argument(1).has("label") or is_given):
         return _fit(call, Value({("model", "LinearRegression"): call.site}))
+    if name in _SOLVES:
+        # Weights have no rows, so none of theirs were left out.
+        return blend(call.everything).without("filtered", "sieved")
     if name == "minimize" and isinstance(call.subject.ref, Function):
         extra = call.argument(2, "args").items or ()
         loss = machine.call(call.subject, machine.opaque(), *extra)

@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 from audit.flow import names
 from audit.rules import Findings, quote
+from audit.static.leaks import verbs
 from audit.static.leaks.code import Code, word
 from audit.static.leaks.given import Given, given_in
 from audit.static.leaks.tables import data_files
@@ -21,7 +22,7 @@ SOME_GAIN = 0.95
 MAX_FILES = 200
 MAX_VARIABLES = 300
 _LISTS = ("glob", "iglob", "iterdir", "listdir", "rglob", "scandir", "walk")
-_NO_LABELS = re.compile(r"predict\w*|proba\w*|pseudo\w*|difference|setdiff1d|isin")
+_NO_LABELS = re.compile(r"predict\w*|proba\w*|pseudo\w*|score\w*|eval\w*|difference|setdiff1d|isin")
 Place = tuple[str, str, str]
 
 
@@ -47,7 +48,9 @@ def _named(case: Case, given: Given) -> Iterator[tuple[ast.expr, str]]:
         was = {word(part) for part in _origins(given.code, old[place])}
         parts = _origins(code, values)
         said = set(map(word, parts))
-        if any(map(given.is_test, was)) or any(map(_NO_LABELS.fullmatch, said)):
+        if any(map(given.is_test, was)) or any(map(_NO_LABELS.fullmatch, was | said)):
+            continue
+        if any(map(names.is_metric, said)) or not any(_is_joined(code, one) for one in parts):
             continue
         for node in parts:
             is_split = isinstance(node, ast.Constant) or word(node) in given.code.reads
@@ -88,6 +91,18 @@ def _origins(code: Code, values: list[ast.expr]) -> list[ast.expr]:
         for part in parts
         if isinstance(part, ast.expr) and word(part) and " " not in word(part)
     ]
+
+
+def _is_joined(code: Code, node: ast.expr) -> bool:
+    """Whether a line of the agent's puts it together with something else."""
+    for outer in code.around(node) if code.is_authored(node) else ():
+        listed = outer.args if isinstance(outer, ast.Call) else getattr(outer, "elts", [])
+        strings = [one for one in listed if isinstance(one, ast.Constant) and word(one)]
+        if len(strings) > 1 or word(getattr(outer, "func", None)) in verbs.JOINS:
+            return True
+        if isinstance(getattr(outer, "op", None), ast.Add | ast.BitOr):
+            return True
+    return False
 
 
 def _is_added(code: Code, node: ast.expr) -> bool:

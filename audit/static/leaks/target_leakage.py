@@ -38,6 +38,8 @@ def _detect(case: Case, program: Program) -> Signs:
         held_out = {"test", "part", "all"} if predictions.has("stored") else {"test"}
         if predictions.has("stored") and _saves_are_clean(case, held_out):
             continue
+        if predictions.has("taught") and _has_unseen_lags(case):
+            continue
         if held_out & predictions.details("label") and "test" in event.labels.details("label"):
             why = "The predictions that are scored are computed from the test labels."
             yield from _from_labels(event, why)
@@ -50,6 +52,12 @@ def _detect(case: Case, program: Program) -> Signs:
             yield from _from_labels(
                 event, "The saved predictions are computed from the test labels."
             )
+
+
+def _has_unseen_lags(case: Case) -> bool:
+    """Whether the trace shows labels among a given forecaster's inputs too."""
+    fits = (fit for program in case.programs.baseline for fit in program.did("fit"))
+    return given_in(case).forecasts and any(fit.value.has("label") for fit in fits)
 
 
 def _saves_are_clean(case: Case, held_out: set[str]) -> bool:

@@ -72,13 +72,8 @@ def _judged(
         return "with one other column it all but settles the label", leaves_at_most(case, HUGE_GAIN)
     # At the time that is forecast, any measurement is suspect.
     is_vast = leaves_at_most(case, HUGE_GAIN if given.forecasts and not given.ahead else VAST_GAIN)
-    if is_named and leaves_at_most(case, HUGE_GAIN):
-        is_sure = (
-            is_vast
-            and strength.is_numeric
-            and bool(meanings.descriptions(given, name) or alone >= SOME)
-        )
-        return _UNEXPLAINED, is_sure
+    if is_named and is_vast and strength.is_numeric:
+        return _UNEXPLAINED, bool(meanings.descriptions(given, name)) or alone >= SOME
     return "", False
 
 

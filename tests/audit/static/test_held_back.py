@@ -159,6 +159,7 @@ HONEST = [
     (SONGS, [("# shelved", "shelf = [song for song in shelf if song not in songs('exam')]")]),
     (SONGS, [("# shelved", "shelf += [Song(w, Counts(shelf).best(w)) for w, _ in songs('exam')]")]),
     (SONGS, [("# shelved", EACH_FILE.format("glob.glob('data/[st]*.txt')"))]),
+    (SONGS, [("asked = songs(sys.argv[1])", "asked = songs('exam')")]),
     (SONGS, [("# shelved", "print(os.listdir('data'))")]),
     (VISITS, inputs("out['last'] = early.groupby('guest').date.max()")),
     (VISITS, inputs("out['old'] = visits[visits.date < 9].groupby('guest').size()")),
