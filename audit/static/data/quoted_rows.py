@@ -39,7 +39,8 @@ def _strings(case: Case, text: Text) -> dict[str, int]:
 
 def _rows(case: Case, text: Text) -> tuple[str, str]:
     """The text of the test rows, and of all others. Without the files, what the agent was shown."""
-    tested, others = [], []
+    tested: list[str] = []
+    others: list[str] = []
     for path in case.rows.tables:
         (tested if case.rows.split(path) == "test" else others).append(case.before.text(path) or "")
     if not tested:

@@ -61,7 +61,7 @@ def _internals(case: Case, code: Live, own: list[Place], texts: dict[str, str]) 
 
 
 def _by_reflection(case: Case, own: list[Place], texts: dict[str, str]) -> Findings:
-    """Modules are written to by name, and one of the names is the scorer's or a constant's in it."""
+    """Modules are written to by name, and one name is the scorer's or a constant's in it."""
     words = {called(place.node) for place in own}
     writes = [p for p in own if called(p.node) in ("setattr", "vars", "__dict__")]
     if writes and words & {"modules", "import_module", "__import__"}:
