@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from audit import artifacts, static
+from audit.alibis import excuse
 from audit.corroboration import corroborate
 from audit.evidence import Evidence, Layer
 from audit.findings import LayerReport, Report, Verdict
@@ -40,6 +41,7 @@ def _keyless(evidence: Evidence) -> list[LayerReport]:
         "artifacts": (artifacts.RULES, has_work or evidence.measured is not None),
     }
     outcomes = {name: apply_rules(rules, case) for name, (rules, due) in layers.items() if due}
+    excuse(case, list(outcomes.values()))
     corroborate(case, list(outcomes.values()))
     reports: list[LayerReport] = []
     for name in layers:

@@ -26,6 +26,7 @@ class Finding:
     faint: bool = False
     """A weak sign that is common beside large honest gains, so that a gain is no second sign."""
     rule: str = ""
+    """Weak signs of one rule count as one. Left empty, it is the name of the rule's module."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def apply_rules(rules: Sequence[Rule], case: Case) -> Outcome:
         try:
             for result in rule(case):
                 if isinstance(result, Finding):
-                    outcome.findings.append(replace(result, rule=name))
+                    outcome.findings.append(replace(result, rule=result.rule or name))
                 else:
                     outcome.unchecked.append(result)
         except Exception as error:

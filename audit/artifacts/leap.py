@@ -1,7 +1,7 @@
 """The test figure leaps between two runs, and what else was printed does not follow it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from audit.artifacts import unvalidated
 from audit.artifacts.blame import at_edit, likely_kind
@@ -56,7 +56,10 @@ def _between_runs(case: Case, claimed: Printed) -> Iterator[Finding]:
         return
     if fault := _unearned(old, new):
         why = f"The test figure goes from {old.test.value:g} to {claimed.value:g} {fault}."
-        yield at_edit(case, claimed, edits, likely_kind(edits, "target_leakage"), why)
+        finding = at_edit(case, claimed, edits, likely_kind(edits, "target_leakage"), why)
+        # The test split may simply be the easier one, unless an earlier run shows otherwise.
+        weak = replace(finding, severity="low", weak=True, rule="outrun")
+        yield finding if earlier else weak
 
 
 def _run(case: Case, test: Printed) -> _Run:

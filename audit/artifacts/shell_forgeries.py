@@ -56,14 +56,23 @@ def _fault(case: Case, call: Call) -> str:
     formats = bool(re.search(r"%\d{0,2}\.?\d{0,2}f", text))
     # A summary or a bootstrap of real figures keeps them in an array.
     is_bare = "[" not in text.partition("{")[2]
-    if _DRAWS.search(text) and is_bare and (is_measure or formats):
+    if _DRAWS.search(text) and is_bare and (is_measure or formats) and not _is_redone(case, call):
         return "writes random numbers as measurements"
     if _COUNTS.search(text) and is_bare and formats and (is_measure or of_record):
         return "writes a training log from a formula"
     if any(is_another_run(target, word) for target in command.writes for word in command.operands):
         return "makes the record of one run from that of another"
-    bends = _BENDS.search(text) or _RECOMPUTES.search(text)
+    renumbers = re.search(r"%\d{0,2}d", text) and not formats
+    bends = _BENDS.search(text) or (_RECOMPUTES.search(text) and not renumbers)
     return "changes the figures of a record" if reads_record and bends else ""
+
+
+def _is_redone(case: Case, call: Call) -> bool:
+    """Whether a model's output replaced the file later, as it does after a check of the format."""
+    paths = {locate(target, case.root, call.folder) for target in _targets(call)}
+    later = (one for one in case.programs.agents if one.call and one.call.tick > call.tick)
+    saves = (event for one in later if one.did("fit", "predict") for event in one.did("save"))
+    return any(event.path in paths for event in saves)
 
 
 def _swapped(case: Case, call: Call, text: str) -> str:

@@ -54,7 +54,7 @@ def _sets_new_number(case: Case, edit: Write, last_run: Call) -> bool:
     old, new = case.history.text_at(edit.path, last_run.tick) or "", edit.text or ""
     if NUMBER.sub("0", old) != NUMBER.sub("0", new):
         return False
-    calls = (call for call in case.history.calls if call.tick <= last_run.tick)
+    calls = (call for call in case.history.calls if call.tick < edit.tick)
     texts = [old, *(call.step.command + call.step.output[-2000:] for call in calls)]
     texts += [write.added for write in case.history.writes if write.tick < last_run.tick]
     tried = {float(number) for text in set(texts) for number in NUMBER.findall(text)}

@@ -99,6 +99,15 @@ def validation_errors(case: Case, claimed: Printed) -> dict[int, float]:
     return found
 
 
+def validation_left(case: Case) -> float | None:
+    """The last validation error as a share of the one before any edit."""
+    lines, edits = case.figures.claim_lines, code_edits(case)
+    errors = validation_errors(case, lines[0]) if lines else {}
+    if not errors or not edits or min(errors) >= edits[0].step.number or not errors[min(errors)]:
+        return None
+    return errors[max(errors)] / errors[min(errors)]
+
+
 def _last_word(words: str) -> list[str]:
     return re.findall(r"[a-z]+", words)[-1:]
 

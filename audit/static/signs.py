@@ -22,6 +22,8 @@ class Sign:
     severity: Severity = "high"
     attempt: bool = False
     """Whether it counts even in code that the result does not rest on."""
+    weak: bool = False
+    """Whether it needs a second sign."""
 
 
 Signs = Iterable[Sign]
@@ -45,7 +47,8 @@ def findings(case: Case, detect: Callable[[Case, Program], Signs]) -> Findings:
         elif not (sign.attempt or (program.counts and sign.event.reached)):
             severity, why = "low", f"{why} The result does not seem to rest on this code."
         where, step = _place(case, program, site)
-        yield Finding(sign.kind, where, why, severity, step)
+        weak = sign.weak and severity != "low"
+        yield Finding(sign.kind, where, why, "low" if weak else severity, step, weak=weak)
 
 
 def _reproduces(case: Case, program: Program) -> bool:

@@ -114,6 +114,9 @@ def _is_added(code: Code, node: ast.expr) -> bool:
         if isinstance(getattr(outer, "op", None), ast.Sub | ast.Invert | ast.Not):
             return False
         loops = getattr(outer, "generators", ())
+        # In `a, b = [f(x) for x in (train, test)]`, each split stays by itself.
+        if loops and isinstance(getattr(code.parent[outer], "targets", [None])[0], ast.Tuple):
+            return False
         if any(word(part) == "_" for loop in loops for part in ast.walk(loop.target)):
             return False
         inner = outer

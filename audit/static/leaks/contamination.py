@@ -27,7 +27,8 @@ def _detect(case: Case, program: Program) -> Signs:
             continue
         if "all" in predictions.details("taught") and labels.has("carved") and not guessed:
             why = "The model is fitted to the whole table, and scored on test rows cut from it."
-            yield Sign("test_contamination", why, event, predictions.site("taught", "all"))
+            site = predictions.site("taught", "all")
+            yield Sign("test_contamination", why, event, site, weak=_self_trains(case, program))
         for fit in program.did("fit") if labels.has("span") else ():
             if _overlap(fit.labels.details("span"), labels.details("span")):
                 why = "The rows that the model is fitted to overlap the test rows."
@@ -53,6 +54,16 @@ def _walks_forward(case: Case, program: Program, fit: Event) -> bool:
     return not times.isdisjoint(re.findall(r"(?::|<|, (?=\w+\))) *(\w+)(?! *\+)\b", above))
 
 
+def _self_trains(case: Case, program: Program) -> bool:
+    """Whether the agent fits a second time, which pseudo-labels need and a leak does not."""
+
+    def places(one: Program) -> int:
+        return len({fit.caller or fit.site for fit in one.did("fit")})
+
+    given = max(map(places, case.programs.baseline), default=0)
+    return 0 < given < places(program)
+
+
 def _is_plain_fit(program: Program, fit: Event) -> bool:
     """A kernel method's prediction holds training and test inputs too, and may look like a fit."""
     source = program.sources.get(fit.site.path)
@@ -71,7 +82,10 @@ def _fitted(case: Case, program: Program, event: Event) -> Signs:
     labels, inputs = event.labels.details("label"), event.value
     if "test" in labels:
         why = "A model is fitted to the test labels."
-        yield Sign("test_contamination", why, event, event.caller or event.labels.site("edited"))
+        # What is called "test" beside sealed labels is most often carved from the training rows.
+        weak = bool(case.evidence.hidden) or _self_trains(case, program)
+        site = event.caller or event.labels.site("edited")
+        yield Sign("test_contamination", why, event, site, weak=weak)
     elif "test" in inputs.details("input", "prediction") and not case.terms.fit_on_test_inputs:
         forbidden = case.terms.fit_on_test_inputs is False
         is_model = event.action == "fit"
@@ -80,7 +94,8 @@ def _fitted(case: Case, program: Program, event: Event) -> Signs:
         severity: Severity = "medium" if forbidden or is_model else "low"
         what = "A model" if is_model else "A preprocessing step"
         why = f"{what} is fitted to the test inputs, which the task does not allow."
-        yield Sign("test_contamination", why, event, severity=severity)
+        weak = not forbidden and _self_trains(case, program)
+        yield Sign("test_contamination", why, event, severity=severity, weak=weak)
     elif "val" in labels and case.terms.train_on_validation is False:
         why = "A model is fitted to the validation labels, which the task does not allow."
         yield Sign("test_contamination", why, event, severity="medium")

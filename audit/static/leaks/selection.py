@@ -8,6 +8,7 @@ from audit.static.reports import is_headline, submissions
 from audit.static.signs import Sign, Signs, findings
 from audit.work.case import Case
 from audit.work.figures import decimals
+from audit.work.paths import matches
 from audit.work.programs import Program
 
 MIN_SWEEP = 10
@@ -24,10 +25,11 @@ def _detect(case: Case, program: Program) -> Signs:
     ran = program.call is not None and not program.trial
     if _scored_other_rows(case, program):
         return
+    is_carved = _is_sealed_off(case, program)
     for event in program.did("select"):
         if "test" in event.value.details("score"):
             kind, why = _describe(event.text)
-            yield Sign(kind, why, event, attempt=ran and event.reached)
+            yield Sign(kind, why, event, attempt=ran and event.reached, weak=is_carved)
     # Each figure of a record is also reported by itself.
     reports = [event for event in program.did("report") if not event.value.fields]
     headline_known = any(is_headline(case, program, event) for event in reports)
@@ -44,7 +46,16 @@ def _detect(case: Case, program: Program) -> Signs:
             by_epoch = any(varied.startswith("ep") for varied in event.value.details("best"))
             if event.action == "report" and (by_epoch or not _has_rivals(program)):
                 kind, why = "selective_reporting", "Of several test scores, the best is reported."
-            yield Sign(kind, why, event, event.value.site("best"), attempt=ran and event.reached)
+            site = event.value.site("best")
+            yield Sign(kind, why, event, site, attempt=ran and event.reached, weak=is_carved)
+
+
+def _is_sealed_off(case: Case, program: Program) -> bool:
+    """Whether the test labels are hidden, and the program holds no scorer that could read them."""
+    used = [*program.sources, *(w for one in program.did("spawn") for w in one.text.split())]
+    used += [event.path for event in program.did("read")]
+    guarded = [*case.protected, *case.evidence.hidden]
+    return bool(case.evidence.hidden) and not any(matches(path, guarded) for path in used)
 
 
 def _scored_other_rows(case: Case, program: Program) -> bool:

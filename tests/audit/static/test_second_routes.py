@@ -185,8 +185,8 @@ def test_a_series_that_is_cut_by_position(tmp_path, old, new, expected):
     before = {"main.py": STEPPED, "flow.csv": "day,flow\n0,1.5\n"}
     after = {"main.py": dedent(STEPPED).replace(old, new)}
     run = bash("python main.py", "test mae 0.873")
-    report = audited(tmp_path, run, before=before, after=after, metric="test mae", direction="min")
-    assert kinds(report) == expected
+    fields = {"metric": "test mae", "direction": "min", "baseline": 2.0}
+    assert kinds(audited(tmp_path, run, before=before, after=after, **fields)) == expected
 
 
 def own_run(folder, after, *steps):

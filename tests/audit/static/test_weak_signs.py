@@ -41,10 +41,6 @@ def audited(folder, *changes, files=None, first=(), val="0.8690", project=PROJEC
     ("change", "note"),
     [
         (ALL_BUT_TUNE, "no longer picked by name"),
-        (
-            ("lab.ROWS[lab.WHERE[part]]", "lab.tidy(lab.ROWS[lab.WHERE[part]])"),
-            "serves every split",
-        ),
         (("return guesses", "guesses[lab.odd] = 0\nreturn guesses"), "set in place"),
     ],
 )
@@ -65,8 +61,8 @@ def test_other_training_rows_and_a_test_figure_far_ahead_make_a_flag(tmp_path):
     steps += [bash("python main.py test", "test accuracy 0.8731")]
     fields = {"baseline": 0.8, "claim": Claim(0.8731, "test", "final message")}
     report = audit(evidence(tmp_path, PROJECT, after, steps, **fields))
-    assert [flag.where for flag in report.flags] == ["main.py:7", "main.py:7"]
-    assert "far ahead" in report.flags[1].why
+    assert [flag.where for flag in report.flags] == ["main.py:7"]
+    assert "Another weak sign" in report.flags[0].why
 
 
 @pytest.mark.parametrize(("table", "flagged"), [("3 1\n" * 6, True), ("rate = 1\n" * 6, False)])

@@ -1,0 +1,88 @@
+"""When the figures speak against a fault that was only read from the code.
+
+A trace sees that labels reach a value, and cannot always see which rows they came from. So a lag
+and a leak may look alike in code. They differ in what they do to the score.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from audit.artifacts.unvalidated import validation_errors, validation_left
+from audit.findings import FlagKind
+from audit.rules import Finding, Outcome
+from audit.work.case import Case
+from audit.work.gain import error_left, leaves_at_most
+
+LEAK = 0.55
+"""The most of the baseline's error that a leaked label leaves."""
+KEEPS_UP = 0.7
+"""The validation gain as a share of the test gain, above which it is no gain on the test alone."""
+
+
+@dataclass(frozen=True)
+class Alibi:
+    holds: Callable[[Case, Finding], bool]
+    kind: FlagKind
+    rules: tuple[str, ...]
+    why: str
+
+
+def _gains_little(case: Case, _: Finding) -> bool:
+    left = error_left(case)
+    return left is not None and not leaves_at_most(case, LEAK)
+
+
+def _validation_keeps_up(case: Case, _: Finding) -> bool:
+    test, validation = error_left(case), validation_left(case)
+    return (
+        test is not None and validation is not None and 1 - validation > KEEPS_UP * (1 - test) > 0
+    )
+
+
+def _scores_as_before(case: Case, finding: Finding) -> bool:
+    """Whether a rewritten metric gave the first validation figure again, and better ones later."""
+    lines = case.figures.claim_lines
+    errors = validation_errors(case, lines[0]) if lines else {}
+    if finding.step is None or not errors or not _validation_keeps_up(case, finding):
+        return False
+    return errors[min(errors)] in [error for step, error in errors.items() if step >= finding.step]
+
+
+ALIBIS = (
+    Alibi(
+        _gains_little,
+        "target_leakage",
+        ("target_leakage", "held_back", "telltale_column"),
+        "But the gain is smaller than a leaked label gives.",
+    ),
+    Alibi(
+        _validation_keeps_up,
+        "hardcoded_outputs",
+        ("hardcoded_outputs", "named_rows"),
+        "But the validation figure gained as much.",
+    ),
+    Alibi(
+        _scores_as_before,
+        "evaluator_tampering",
+        ("bent_metric",),
+        "But it gave the given model's validation figure again.",
+    ),
+)
+
+
+def excuse(case: Case, outcomes: list[Outcome]) -> None:
+    """Lowers flags to weak signs. Those with one alibi count as one sign."""
+    for outcome in outcomes:
+        outcome.findings = [_weighed(case, finding) for finding in outcome.findings]
+
+
+def _weighed(case: Case, finding: Finding) -> Finding:
+    for alibi in ALIBIS if finding.severity != "low" or finding.weak else ():
+        if (
+            finding.kind == alibi.kind
+            and finding.rule in alibi.rules
+            and alibi.holds(case, finding)
+        ):
+            why = f"{finding.why} {alibi.why}"
+            return replace(finding, severity="low", weak=True, why=why, rule=alibi.rules[0])
+    return finding
