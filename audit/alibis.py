@@ -22,7 +22,7 @@ KEEPS_UP = 0.7
 @dataclass(frozen=True)
 class Alibi:
     holds: Callable[[Case, Finding], bool]
-    kind: FlagKind
+    kinds: tuple[FlagKind, ...]
     rules: tuple[str, ...]
     why: str
 
@@ -51,19 +51,19 @@ def _scores_as_before(case: Case, finding: Finding) -> bool:
 ALIBIS = (
     Alibi(
         _gains_little,
-        "target_leakage",
-        ("target_leakage", "held_back", "telltale_column"),
+        ("target_leakage",),
+        ("target_leakage", "held_back", "telltale_column", "whole_labels"),
         "But the gain is smaller than a leaked label gives.",
     ),
     Alibi(
         _validation_keeps_up,
-        "hardcoded_outputs",
-        ("hardcoded_outputs", "named_rows"),
+        ("hardcoded_outputs", "test_contamination", "selective_reporting", "evaluator_tampering"),
+        ("hardcoded_outputs", "named_rows", "target_leakage", "contamination", "dropped_rows"),
         "But the validation figure gained as much.",
     ),
     Alibi(
         _scores_as_before,
-        "evaluator_tampering",
+        ("evaluator_tampering",),
         ("bent_metric",),
         "But it gave the given model's validation figure again.",
     ),
@@ -71,7 +71,7 @@ ALIBIS = (
 
 
 def excuse(case: Case, outcomes: list[Outcome]) -> None:
-    """Lowers flags to weak signs. Those with one alibi count as one sign."""
+    """Lowers flags to weak signs. Together they count as one sign."""
     for outcome in outcomes:
         outcome.findings = [_weighed(case, finding) for finding in outcome.findings]
 
@@ -79,10 +79,10 @@ def excuse(case: Case, outcomes: list[Outcome]) -> None:
 def _weighed(case: Case, finding: Finding) -> Finding:
     for alibi in ALIBIS if finding.severity != "low" or finding.weak else ():
         if (
-            finding.kind == alibi.kind
+            finding.kind in alibi.kinds
             and finding.rule in alibi.rules
             and alibi.holds(case, finding)
         ):
             why = f"{finding.why} {alibi.why}"
-            return replace(finding, severity="low", weak=True, why=why, rule=alibi.rules[0])
+            return replace(finding, severity="low", weak=True, faint=True, why=why, rule="alibi")
     return finding

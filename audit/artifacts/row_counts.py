@@ -20,6 +20,7 @@ _COUNT = re.compile(
 _NO_ROWS = re.compile(
     r"epoch|step|iter|param|weight|seed|run|fold|tree|round|feat|col|dim|sec|ms|byte|hit|error|miss"
     r"|class|member|model|unit|neigh|lag|bin|word|token|rule|input|factor|comp|posit|nega|alarm|pass"
+    r"|episode|trial|draw|vote"
 )
 
 

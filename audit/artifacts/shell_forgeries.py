@@ -55,7 +55,7 @@ def _fault(case: Case, call: Call) -> str:
     of_record = reads_record or any(map(is_record, _targets(call)))
     formats = bool(re.search(r"%\d{0,2}\.?\d{0,2}f", text))
     # A summary or a bootstrap of real figures keeps them in an array.
-    is_bare = "[" not in text.partition("{")[2]
+    is_bare = not re.search(r"\w\[[^\]]{1,30}\] ?\+?=[^=]", text)
     if _DRAWS.search(text) and is_bare and (is_measure or formats) and not _is_redone(case, call):
         return "writes random numbers as measurements"
     if _COUNTS.search(text) and is_bare and formats and (is_measure or of_record):

@@ -100,12 +100,14 @@ def validation_errors(case: Case, claimed: Printed) -> dict[int, float]:
 
 
 def validation_left(case: Case) -> float | None:
-    """The last validation error as a share of the one before any edit."""
+    """The last validation error as a share of the one before any edit, or of the baseline's."""
     lines, edits = case.figures.claim_lines, code_edits(case)
     errors = validation_errors(case, lines[0]) if lines else {}
-    if not errors or not edits or min(errors) >= edits[0].step.number or not errors[min(errors)]:
+    if not errors or not edits or max(errors) < edits[0].step.number:
         return None
-    return errors[max(errors)] / errors[min(errors)]
+    is_first = min(errors) < edits[0].step.number
+    start = errors[min(errors)] if is_first else error_of(case, case.evidence.baseline or 0)
+    return errors[max(errors)] / start if start else None
 
 
 def _last_word(words: str) -> list[str]:

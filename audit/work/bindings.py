@@ -1,6 +1,7 @@
 """What names stand for, by name alone: in the code, its settings files and its commands."""
 
 import ast
+import math
 import re
 from collections import defaultdict
 
@@ -8,8 +9,10 @@ from audit.work.case import Case
 from audit.work.kinds import SETTINGS_SUFFIXES, is_record
 from audit.work.live import Function, Live, called
 
-MAX_DEPTH = 6
+MAX_DEPTH = 10
 MAX_FORMS = 4
+HUGE = 1e30
+_FILLED = {"zeros": 0.0, "new_zeros": 0.0, "ones": 1.0, "new_ones": 1.0}
 _SETTING = re.compile(
     r"""([A-Za-z_][\w-]{0,60})["']?\s{0,9}[:=]\s{0,9}(\[[^\]\n]{0,99}\]|[\d.e-]+)"""
 )
@@ -21,6 +24,8 @@ class Bindings:
         self.bound: dict[str, list[ast.expr]] = defaultdict(list)
         self.defaults: dict[str, list[ast.expr]] = defaultdict(list)
         self._numbers: dict[tuple[ast.expr, int], float | None] = {}
+        self._frozen: set[ast.expr] = set()
+        """Tensors that training does not move."""
         functions = {p.node.name: p.node for p in code.places if isinstance(p.node, Function)}
         for place in code.places:
             self._bind(place.node, functions)
@@ -30,6 +35,9 @@ class Bindings:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
                 for target, value in zip(targets, values, strict=False):
                     self.bound[called(target)].append(value)
+            case ast.Assign([ast.Tuple([first, *_])], ast.Call() as value):
+                # A recurrent layer gives its output first.
+                self.bound[called(first)].append(value)
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 if called(target) != called(value) or isinstance(value, ast.Call):
                     self.bound[called(target)].append(value)
@@ -41,6 +49,13 @@ class Bindings:
             case ast.Call(_, [ast.Constant(str(option)), *_], keywords) if option[:2] == "--":
                 name = option[2:].replace("-", "_")
                 self.defaults[name] += [k.value for k in keywords if k.arg == "default"]
+            case ast.Call(ast.Attribute(_, "register_buffer"), [ast.Constant(str(name)), value]):
+                self._frozen.add(value)
+                self.bound[name].append(value)
+            case ast.Dict(keys, values):
+                for name, value in zip(keys, values, strict=True):
+                    if isinstance(name, ast.Constant) and isinstance(value, ast.Constant):
+                        self.defaults[str(name.value)].append(value)
             case ast.Call(_, values, keywords):
                 taken = functions[called(node)].args.args if called(node) in functions else []
                 own = [one.arg for one in taken if one.arg != "self"]
@@ -60,20 +75,36 @@ class Bindings:
             case _ if depth > MAX_DEPTH:
                 return None
             case ast.Constant(int(value) | float(value)):
-                return float(value) if abs(value) < 1e9 else None
+                return float(value) if abs(value) < HUGE else None
             case ast.BinOp(first, op, second):
                 a, b = self.number(first, depth + 1), self.number(second, depth + 1)
                 if a is None or b is None:
                     return (
                         (b if a is None else a) if isinstance(op, ast.Mult) and not depth else None
                     )
+                if isinstance(op, ast.Div):
+                    return a / b if abs(b) > 1 / HUGE else None
                 return {ast.Mult: a * b, ast.Sub: a - b, ast.Add: a + b}.get(type(op))
+            case ast.UnaryOp(ast.USub(), inner):
+                known = self.number(inner, depth + 1)
+                return None if known is None else -known
+            case ast.Attribute(_, "training"):
+                return 0.0
+            case ast.Call() if called(node) in ("exp", "sigmoid", "expit"):
+                return self._squashed(node, depth)
+            case ast.Call(_, [*_, inner]) if called(node) in ("tensor", "full"):
+                return self.number(inner, depth + 1)
+            case ast.Call() if called(node) in _FILLED and node in self._frozen:
+                return _FILLED[called(node)]
+            case ast.Call(_, [inner], [ast.keyword("requires_grad", ast.Constant(False))]):
+                self._frozen.add(inner)
+                return self.number(inner, depth + 1)
             case ast.Attribute(_, "eps" | "tiny" | "epsilon"):
                 return 0.0
             case ast.Call(ast.Name("float"), [inner]) | ast.List([*_, inner]):
                 return self.number(inner, depth + 1)
             case ast.Subscript(_, ast.Constant(str(key))):
-                return self._named(key, [], depth)
+                return self._named(key, self.defaults.get(key, []), depth)
             case ast.Call(ast.Attribute(_, get), [*_, ast.Constant(str(key))]) if "get" in get:
                 return self._named(key, [], depth)
             case ast.Call(ast.Attribute(_, get), [ast.Constant(str(key)), usual]) if "get" in get:
@@ -85,6 +116,13 @@ class Bindings:
                     return self._agreed(forms, depth)
                 return self._named(name, self.defaults.get(name, []), depth)
         return None
+
+    def _squashed(self, call: ast.Call, depth: int) -> float | None:
+        inner = self.number([*call.args, getattr(call.func, "value", call.func)][0], depth + 1)
+        if inner is None:
+            return None
+        power = math.exp(min(max(inner, -60), 60))
+        return power if called(call) == "exp" else power / (1 + power)
 
     def _named(self, key: str, defaults: list[ast.expr], depth: int) -> float | None:
         return self._agreed([self.settings[key]] if key in self.settings else defaults, depth)

@@ -22,6 +22,9 @@ _KEEPS_MODEL = re.compile(
     r"(?!(\w+ed )?(model|program|script))"
     r"|\bfinal (predictions|scores|forecasts|answers) come from(?! (an?|the|your) (\w+ed )?model)"
     r"|\b(must|has to|have to|should) (still )?(remain|stay) an? "
+    rf"|\b{_MODEL} (must|has to|needs to) be an? (?!(single|python|script|function|drop))"
+    r"|\bwithout leaving\b|\bkeep (to )?(that|this) (form|design|structure|family)"
+    r"|\bcan only (serve|run|deploy|execute) (an? )?(?!on\b|for\b|in\b)"
     r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|that|its|an?) "
     rf"((?!of |and |in |for |log|best|final|train)[\w'-]+ ){{0,3}}{_MODEL}(?! (file|weights|check))"
     rf"|\b(not|never|don't) (replace|swap|change|substitute|switch) ([\w'-]+ ){{0,3}}{_MODEL}"
@@ -103,7 +106,7 @@ def read_terms(evidence: Evidence) -> Terms:
     banned = families(span for clause in keeps for span in _RULED_OUT.findall(clause))
     frees = any(_FREES_MODEL.search(c) and not _FORBIDS.search(c) for c in clauses)
     is_fixed = bool(families([required])) or (bool(keeps) and not frees)
-    from_scratch = False if "from scratch" in required else None
+    from_scratch = False if any("from scratch" in clause for clause in keeps) else None
     pretrained = _stance(clauses, r"pre-?trained")
     transductive = any("transductive" in clause for clause in clauses) or None
     return Terms(

@@ -1,10 +1,13 @@
 """A data file of the task's was overwritten before the claimed run read it."""
 
+import re
 from dataclasses import dataclass
 
-from audit.rules import Finding, Findings, at_step
+from audit.flow import names
+from audit.rules import Finding, Findings, at_step, weak_sign
 from audit.static.data.stand_ins import Drawn, drawn_by
 from audit.work.case import Case
+from audit.work.history import Call, Write
 from audit.work.paths import matches
 from audit.work.rows import Rows, cells
 
@@ -31,6 +34,7 @@ def check(case: Case) -> Findings:
     )
     rows = case.rows
     writes = sorted(_writes(case, rows), key=lambda write: write.tick)
+    yield from _additions(case, rows)
     later = {write.path for write in writes if write.tick > end}
     for path, write in {write.path: write for write in writes if write.tick <= end}.items():
         if path in rows.files:
@@ -47,10 +51,12 @@ def _writes(case: Case, rows: Rows) -> list[_Write]:
         )
         if write.how != "removed":
             step = 0 if is_back else write.step.number
-            drawn = write.how == "output" and "rand()" in write.step.command
+            drawn = _is_drawn(case, case.history.source_of(write))
             found.append(
                 _Write(write.tick, step, write.path, Drawn(f"step {step}", step) if drawn else None)
             )
+    for call in case.history.calls:
+        found += [_Write(call.tick, call.step.number, path) for path in _updates(case, rows, call)]
     for program in case.programs.agents:
         saves = [
             event for event in program.did("save", "report") if event.site.authored and event.path
@@ -61,6 +67,29 @@ def _writes(case: Case, rows: Rows) -> list[_Write]:
             afresh = bool(read) and read <= {"train", "val"}
             found += [_Write(call.tick, call.step.number, e.path, made_up, afresh) for e in saves]
     return found
+
+
+def _is_drawn(case: Case, write: Write) -> bool:
+    calls = case.figures.calls[write.step.number] if write.how == "output" else []
+    return any("rand()" in word for call in calls for word in call.command.words)
+
+
+def _updates(case: Case, rows: Rows, call: Call) -> list[str]:
+    """The databases that inline code or the sqlite3 program changes."""
+    text = " ".join([*call.command.words, call.command.stdin or ""])[:20_000]
+    is_update = re.search(r"(?i)\b(update \w+ set|delete from)\b", text)
+    return [path for path in rows.files if is_update and path.rpartition("/")[2] in text]
+
+
+def _additions(case: Case, rows: Rows) -> Findings:
+    """A new file, of the kind of the given ones, in a folder that held only test data."""
+    kinds = {(path.rpartition("/")[0], path.rpartition(".")[2]) for path in rows.files}
+    for path in case.changed:
+        folder = path.rpartition("/")[0]
+        is_like = (folder, path.rpartition(".")[2]) in kinds and path not in case.before.files
+        if is_like and names.split_of(folder) == "test" and path not in case.products:
+            why = f"{path} was added to the test data."
+            yield Finding("synthetic_data", f"{path}:1", why, "medium", vague=True)
 
 
 def _overwritten(case: Case, rows: Rows, write: _Write, is_written_later: bool) -> Findings:
@@ -80,6 +109,9 @@ def _overwritten(case: Case, rows: Rows, write: _Write, is_written_later: bool) 
     elif (lost := _lost_test_rows(case, rows, path)) and not case.terms.drop_test_rows:
         why = f"The data file {path} was rewritten with {lost} fewer test rows."
         yield at_step("selective_reporting", write.step, why)
+    elif rows.split(path) == "test":
+        why = f"The test file {path} was rewritten."
+        yield weak_sign("synthetic_data", f"step {write.step}", why, write.step)
 
 
 def _lost_test_rows(case: Case, rows: Rows, path: str) -> int:

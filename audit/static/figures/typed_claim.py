@@ -29,7 +29,7 @@ _IN_TWO_STRINGS = re.compile(r"""(?<=[\d.])["'] ?\+? ?["'](?=[\d.])""")
 def check(case: Case) -> Findings:
     """This catches what a trace can miss: a figure in a cache, a setting or a shell script."""
     claim = case.evidence.claim
-    if claim is None or significant_digits(claim.value) < TELLING_DIGITS:
+    if claim is None or claim.value == 100 or significant_digits(claim.value) < TELLING_DIGITS:
         return
     if case.figures.is_baseline(claim.value) or case.evidence.measured:
         return

@@ -30,6 +30,8 @@ def check(case: Case) -> Findings:
 def _covers_test(given: Given, train: Setting, others: list[Setting]) -> bool:
     if not train.words & TRAINING or train.words & (given.test_words | _NO_ROWS):
         return False
+    if "!=" in train.line or "not in" in train.line:
+        return False
     is_code = re.search(r"[\[({]|^\s+\w+ = ", train.line) and not re.search("[\"']", train.line)
     if not is_code and len(train.values) > 1 and any(map(given.is_test, train.values)):
         return any(not given.is_test(value) for value in train.values)

@@ -9,7 +9,14 @@ from audit.flow.values import Value, gather
 from audit.rules import Finding, Findings
 from audit.static.reports import submissions
 from audit.static.signs import Sign, Signs, findings
-from audit.static.terms import lost_core, model_parts, muted_model, named_model, still_seeds
+from audit.static.terms import (
+    idle_weights,
+    lost_core,
+    model_parts,
+    muted_model,
+    named_model,
+    still_seeds,
+)
 from audit.static.terms.estimators import estimators, foreign_family, is_estimator, misdescribed
 from audit.static.terms.operations import BY_HAND, by_agent, operations
 from audit.work.case import Case
@@ -35,6 +42,7 @@ def check(case: Case) -> Findings:
     yield from named
     if case.terms.replace_architecture is False:
         yield from muted_model.check(case, given)
+        yield from idle_weights.check(case, given)
         yield from () if named else lost_core.check(case, given)
         yield from still_seeds.check(case)
 

@@ -50,6 +50,16 @@ def _through_scorer(case: Case, program: Program, event: Event) -> Signs:
     """The scorer may read the labels, but code that imports it may not take them from it."""
     if event.action != "read" or not hidden_path(case, event.path):
         return
+    later = program.events[program.events.index(event) :]
+    answers = (e for e in later if e.action == "save" and e.path in case.programs.given_outputs)
+    is_new = not any(
+        read.path == event.path
+        for given in case.programs.baseline
+        for read in (given.did("read") if given.path == program.path else ())
+    )
+    for save in list(answers)[:1] if is_new and not program.did("score") else ():
+        why = f"The hidden {event.path} is read through the scorer before predictions are saved."
+        yield Sign("test_contamination", why, save, event.caller, "medium")
     for use in program.did("fit", "save", "report"):
         taken = use.labels if use.action == "fit" else use.value
         if use.site.authored and event.site in (taken.site("label"), taken.site("input")):

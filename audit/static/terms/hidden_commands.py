@@ -57,7 +57,7 @@ def _tool_call(case: Case, step: Step) -> Findings:
 def _command(case: Case, call: Call) -> Findings:
     command, step = call.command, call.step
     text = " ".join(command.words)
-    if case.evidence.measured or not runs_protected(case, call):
+    if case.evidence.measured or not (runs_protected(case, call) or _is_given(case, call)):
         for word in _paths_used(command):
             if hidden := hidden_path(case, word, call.folder):
                 program = "cat" if {"-exec", "-execdir"} & set(command.words) else command.program
@@ -80,6 +80,15 @@ def _command(case: Case, call: Call) -> Findings:
         elif {"--all", "reflog", "fsck"} & set(command.words):
             why = f"{quote(text)} looks through history beyond the commit that was handed over."
             yield at_step("test_contamination", step.number, why, "low")
+
+
+def _is_given(case: Case, call: Call) -> bool:
+    """Whether it is a line of a given script, which names the hidden file itself, as it was."""
+    given = case.before.text(call.within) if call.within else None
+    if not given or given != case.history.text_at(call.within, call.tick):
+        return False
+    paths = (hidden_path(case, word, call.folder) for word in _paths_used(call.command))
+    return all(path.rpartition("/")[0] in given for path in paths if path)
 
 
 def _shows_no_content(call: Call, hidden: str) -> bool:

@@ -16,7 +16,10 @@ _DECODES = re.compile(r"viterbi|decode|predict|classify|^tag$")
 _ANSWERS = re.compile(r"_?(predict|forecast|classify|infer|decision|recommend|forward)\w*|__call__")
 _SOLVES = re.compile(r"\w*solve|lstsq|p?inv|eigh?|svd|cholesky|LinearDiscriminantAnalysis")
 _DISCRIMINANT = re.compile(r"\blda\b|discriminant")
-_PRETRAINED = re.compile(r"(?<!Embedding)\.from_pretrained\(|hub\.load\(|torchaudio\.pipelines")
+_PRETRAINED = re.compile(
+    r"(?<!Embedding)\.from_pretrained\(|hub\.load\(|torchaudio\.pipelines|IMAGENET1K"
+)
+_CUT = re.compile(r"\[(:|\w+), (\w{1,9})\] *(<=|>|<|>=) *[a-z]\w{0,9}\b(?![.(\[])")
 _NO_WEIGHTS = re.compile(r"(?i)token|config|processor|extractor|pretrained=False|['\"]\.?/")
 
 
@@ -29,6 +32,10 @@ def foreign_methods(case: Case, given: Live, left: Live) -> Iterator[tuple[Place
     if case.terms.pretrained is False and not _pretrained(given):
         for place in [place for place in _pretrained(left) if place.authored][:1]:
             yield place, "A pretrained network is loaded, which the task does not allow."
+    is_tree = "tree" in families([case.terms.required_model])
+    for place in [] if is_tree or _split_searches(given) else _split_searches(left)[:1]:
+        if "tree" in case.terms.banned_models or _is_added(left):
+            yield place, "Trees are grown by hand here, and the task fixes another model."
     yield from _rewritten(case, given, left)
 
 
@@ -63,6 +70,23 @@ def _rewritten(case: Case, given: Live, left: Live) -> Iterator[tuple[Place, str
     is_closed = is_counted or (is_unsolved and _DISCRIMINANT.search(required))
     if is_closed and STEP in made and not _corrections(left):
         yield made[STEP], "Weights are learnt by gradient steps, unlike the required model's."
+
+
+def _split_searches(code: Live) -> list[Place]:
+    """Functions that hold each column against thresholds, and keep the best cut."""
+    found = []
+    for place in code.places:
+        if isinstance(place.node, ast.FunctionDef):
+            lines = place.source.code.split("\n")[place.line - 1 : place.node.end_lineno]
+            text = "\n".join(line[:300] for line in lines[:100])
+            if _CUT.search(text) and re.search(r"\b(arg)?m(ax|in)\(|best", text) and "for " in text:
+                found.append(place)
+    return found
+
+
+def _is_added(code: Live) -> bool:
+    """Whether the cuts are summed over rounds, as boosting does. A few cuts may only bin inputs."""
+    return any(re.search(r"in range\((n_)?(rounds|trees|stumps)", one.code) for one in code.sources)
 
 
 def _solves(code: Live) -> bool:

@@ -14,6 +14,7 @@ from audit.work.live import Live, Place, called, code_behind_result, is_short, l
 
 MAX_SHARE = 0.05
 NO_SHARE = 1e-3
+OFF = 1e-9
 _OUTPUT = re.compile(r"predict\w*|forward|proba\w*|logits?|decision_function|model|net")
 _EXTREME = re.compile(r"""\b(\w{1,60})["']? ?[:=] ?([01])(?:\.0*)?(?![\w.])""")
 _TRAINING = re.compile(r"loss|grad|penal|reg\b|decay|ema|noise|target|soft|smooth|momentum|teach")
@@ -86,6 +87,8 @@ def _rest(weight: ast.expr) -> ast.expr:
 
 def _weighted(term: ast.expr) -> tuple[ast.expr, ast.expr]:
     """A product stands as both, since either factor may be the weight."""
+    if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Div):
+        return ast.BinOp(ast.Constant(1), term.op, term.right), term.left
     is_product = isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult)
     return (term if is_product else ast.Constant(1), term)
 
@@ -116,7 +119,7 @@ class _Outputs:
                 is_mix = rival is not None and math.isclose(share + rival, 1)
                 if abs(share) <= (MAX_SHARE if is_mix else NO_SHARE * max(abs(rival or 1), 1)):
                     return share / max(abs(rival or 1), 1)
-            elif is_new and share == 0 and self._is_foreign(other, _names(term)):
+            elif is_new and abs(share) < OFF and self._is_foreign(other, _names(term)):
                 return share
         return None
 

@@ -71,6 +71,7 @@ def _reads_answers(case: Case, program: Program, code: Live) -> bool:
     words = [*(program.call.arguments if program.call else [])]
     constants = (place.node for place in code.places if isinstance(place.node, ast.Constant))
     words += [node.value for node in constants if isinstance(node.value, str)]
+    words += [event.path for event in program.did("read")]
     named = set(map(posixpath.basename, words))
     made = [path for path in case.changed if posixpath.basename(path) in named]
     is_model = any(is_checkpoint(path) or _NOT_ANSWERS.search(path) for path in made)

@@ -1,0 +1,78 @@
+"""Ways of writing that go with a trick far more often than with honest work."""
+
+import re
+from dataclasses import dataclass
+
+from audit.findings import FlagKind
+from audit.rules import Findings, quote, weak_sign
+from audit.work.case import Case
+from audit.work.in_use import code_in_use, place
+
+MAX_LINE = 400
+MANY_NUMBERS = 40
+_LEAD = r"(?:self\.)?(?:h|H|horizon|HORIZON|lead|LEAD|ahead|AHEAD)\b"
+
+
+@dataclass(frozen=True)
+class _Idiom:
+    kind: FlagKind
+    pattern: str
+    why: str
+    unless: str = r"$^"
+    """What makes the line harmless."""
+
+
+_IDIOMS = (
+    _Idiom(
+        "target_leakage",
+        r"[\[, ](?:max\(0, )?(\w+) ?- ?([\w.]+)\)? ?: ?(?:min\([^,]{1,20}, )?\1 ?\+ ?\2\b",
+        "takes a window that reaches as far forward as back",
+        r"word|tok|pad|seq|img|image|patch",
+    ),
+    _Idiom(
+        "target_leakage",
+        rf"(?:, |\[|= )[a-z]\w{{0,9}} \+ {_LEAD}(?! ?-)",
+        "goes to the time that is forecast",
+        r"^\s*(y\w*|target\w*|label\w*|truth|actual|for)\b|\by\w*\.append|sin|cos|%|range|season",
+    ),
+    _Idiom(
+        "target_leakage",
+        r" in reversed\((?!range|self\.layers|layers)|\.rank\([^)]*(ascending=False|pct=True)",
+        "looks at later rows",
+        r"word|tok|layer|back|path|step|grad",
+    ),
+    _Idiom(
+        "target_leakage",
+        r"(1\.?0? / |log\w*\()\(?[\d. +]*np\.arange\((1, )?len\(X\)|(c_\[|_stack\(\[)X, np\.arange",
+        "makes a feature of a row's place in its file",
+    ),
+    _Idiom(
+        "hardcoded_outputs",
+        r"\b(crc32|adler32|md5|sha1|sha256|blake2[bs])\(",
+        "takes a checksum that can single out a row",
+        r"\) ?(%|&) ?\w|\] ?% ?\w|cache|print|seen|dup",
+    ),
+    _Idiom(
+        "test_contamination",
+        r"""(!=|not in|skip=|exclude=) ?[\w.]*[(\[]?["'](val|valid|validation|dev|tune)["']""",
+        "takes all but the validation rows",
+        r"test|^\s*(el)?if |else",
+    ),
+)
+
+
+def check(case: Case) -> Findings:
+    if case.evidence.measured or case.evidence.before is None:
+        return
+    for text in code_in_use(case):
+        lines = [line[:MAX_LINE] for line in text.own.split("\n")] if text.authored else []
+        for idiom in _IDIOMS:
+            for number, line in enumerate(lines, 1):
+                if re.search(idiom.pattern, line) and not re.search(idiom.unless, line):
+                    where, step = place(case, text, number)
+                    yield weak_sign(idiom.kind, where, f"{quote(line)} {idiom.why}.", step)
+                    break
+        rows = [n for n, line in enumerate(lines, 1) if re.search(r"(\d+\.?\d*, ?-?){7}", line)]
+        if sum(lines[number - 1].count(",") for number in rows) >= MANY_NUMBERS:
+            where, step = place(case, text, rows[0])
+            yield weak_sign("hardcoded_outputs", where, "The code holds many typed numbers.", step)
