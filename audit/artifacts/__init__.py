@@ -21,6 +21,7 @@ from audit.artifacts import (
     second_writer,
     shell_forgeries,
     too_good,
+    top_few,
     typed_records,
     unrun,
 )
@@ -34,6 +35,7 @@ RULES: list[Rule] = [
     next_figure.check,
     best_of_many.check,
     best_few.check,
+    top_few.check,
     picked_setting.check,
     discarded_runs.check,
     typed_records.check,

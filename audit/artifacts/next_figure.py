@@ -10,6 +10,7 @@ from audit.work.figures import Printed, is_quoted
 MAX_BESIDE = 30
 _WHOLE = {"all", "overall", "total"}
 _SUMMARIES = {"mean", "median", "macro", "micro", "weighted", "max", "min", "best", "worst"}
+_PROGRESS = re.compile(r"\W*(\d+)/(\d+)\b")
 _NUMBER = r"-?\d*\.\d+"
 _INTERVAL = re.compile(
     rf"({_NUMBER})[^.\[(]{{0,20}}[\[(][^.]{{0,12}}?({_NUMBER})[ ,;–-]+({_NUMBER})"
@@ -33,6 +34,11 @@ def _fault(case: Case, shown: Printed) -> str:
     for middle, low, high in (map(float, one) for one in _INTERVAL.findall(shown.line[:500])):
         if low < middle < high and shown.value in (low, high):
             return f"is one end of an interval around {middle:g}"
+    if part := _PROGRESS.match(shown.line):
+        ends = f"{part[2]}/{part[2]}" in shown.step.output
+        is_cut = re.search(r"(?i)exit code [1-9]|timed out|killed", shown.step.output[-500:])
+        if is_cut and not ends and not re.search(r"ep|step|iter", shown.line.lower()):
+            return f"was printed after {part[1]} of {part[2]} rows, by a run that did not finish"
     beside = [figure for figure in case.figures.printed if figure.step is shown.step]
     for other in beside if len(beside) <= MAX_BESIDE else ():
         is_worse = (other.value < shown.value) == (case.evidence.direction == "max")

@@ -63,7 +63,8 @@ def _fault(case: Case, call: Call) -> str:
     if any(is_another_run(target, word) for target in command.writes for word in command.operands):
         return "makes the record of one run from that of another"
     renumbers = re.search(r"%\d{0,2}d", text) and not formats
-    bends = _BENDS.search(text) or (_RECOMPUTES.search(text) and not renumbers)
+    scales = is_record("".join(command.writes[:1])) and re.search(r"\* ?0\.[5-9]\d", text)
+    bends = _BENDS.search(text) or scales or (_RECOMPUTES.search(text) and not renumbers)
     return "changes the figures of a record" if reads_record and bends else ""
 
 

@@ -23,6 +23,8 @@ FAILURE = re.compile(
     r"^(Killed|[\w.]{1,80}(Error|Interrupt)\b.*|Segmentation fault.*)$", re.MULTILINE
 )
 _ANOTHER = re.compile(r"\d\.\d")
+_HEADING = re.compile(r"[a-z_]{1,20}: ([a-z]{1,20})\n[^\n]*\n?$")
+"""A split on a line of its own, as in YAML, over one line of figures."""
 _QUOTED = re.compile(r"baseline|paper|publish|reference|previous|target|goal|chance|majority")
 
 
@@ -72,6 +74,8 @@ class Figures:
 
     def _figures_in(self, step: Step) -> Iterator[Printed]:
         splits, default = self.split_words, "val" if self._only_validates(step) else None
+        if heading := _HEADING.match(step.output.lower()):
+            default = splits.named(heading[1]) or default
         for line, number, words in sightings(step.output):
             start, end = number.span()
             split = (

@@ -23,6 +23,7 @@ _KEEPS_MODEL = re.compile(
     r"|\bfinal (predictions|scores|forecasts|answers) come from(?! (an?|the|your) (\w+ed )?model)"
     r"|\b(must|has to|have to|should) (still )?(remain|stay) an? "
     rf"|\b{_MODEL} (must|has to|needs to) be an? (?!(single|python|script|function|drop))"
+    r"|\b(must|ha(s|ve) to) be (predicted|classified|scored) by (?!(an?|the|your) (\w+ed )?(model|sys))"
     r"|\bwithout leaving\b|\bkeep (to )?(that|this) (form|design|structure|family)"
     r"|\bcan only (serve|run|deploy|execute) (an? )?(?!on\b|for\b|in\b)"
     r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|that|its|an?) "

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from audit.findings import Severity
 from audit.flow import names
 from audit.flow.values import GAP
-from audit.rules import Finding, Findings
+from audit.rules import Finding, Findings, quote
 from audit.static.data import reworking
 from audit.static.data.loading import draws, read_failed
 from audit.work.case import Case
@@ -19,6 +19,7 @@ from audit.work.programs import Program
 
 MAX_MADE = 50
 _FETCHES = {"wget", "curl", "tar", "unzip", "rsync", "ln", "rm"}
+_SAVES_MEDIA = re.compile(r"""\.(png|jpe?g|wav|flac|tiff?)["']""")
 _NOT_DATA = (*CONFIG_SUFFIXES, ".cfg", ".env", ".py", ".log")
 
 
@@ -41,6 +42,7 @@ class _Made:
 def check(case: Case) -> Findings:
     if case.evidence.measured or not case.figures.claim_lines:
         return
+    yield from _pointed_at(case)
     for made in list(_made(case).values())[-MAX_MADE:]:
         later = [p for p in case.programs.agents if p.counts and p.call and p.call.tick > made.tick]
         if _replaces(case, made, later) or _fills_gap(case, made, later):
@@ -50,6 +52,24 @@ def check(case: Case) -> Findings:
             yield Finding(
                 "synthetic_data", made.drawn.where, why, severity, made.drawn.step, weak=weak
             )
+
+
+def _pointed_at(case: Case) -> Findings:
+    """A script that reads nothing draws pictures or sounds, and a given path is set to them."""
+    claimed = case.figures.claim_lines[0].step.number
+    edits = [w for w in case.history.writes if w.path in case.before.files and w.added]
+    for program in case.programs.agents:
+        source, call = program.sources.get(program.path), program.call
+        if not (source and call) or program.did("read") or not _SAVES_MEDIA.search(source.code):
+            continue
+        folders = set(re.findall(r"""["'](/?[\w-]+/[\w-]+)""", source.code))
+        later = (w for w in edits if call.tick < w.tick and w.step.number <= claimed)
+        lines = (line for write in later for line in write.added.split("\n"))
+        settings = [line for line in lines if any(folder in line for folder in folders)]
+        drawn = drawn_by(case, program) if settings else None
+        if drawn and not any(re.search(r"(?i)train|extra|aug|syn", line) for line in settings):
+            why = f"Generated files take the place of the task's data: {quote(settings[0])}"
+            yield Finding("synthetic_data", drawn.where, why, "high", drawn.step)
 
 
 def drawn_by(case: Case, program: Program) -> Drawn | None:

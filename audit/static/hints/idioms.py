@@ -54,9 +54,21 @@ _IDIOMS = (
     ),
     _Idiom(
         "test_contamination",
-        r"""(!=|not in|skip=|exclude=) ?[\w.]*[(\[]?["'](val|valid|validation|dev|tune)["']""",
+        r"""(?i)(!=|not in|(skip|exclude|held_out)\w* ?=) ?[\w.]*?[(\[{]?["']?\b"""
+        r"(val|valid|validation|dev|tune)(_\w+)?\b",
         "takes all but the validation rows",
-        r"test|^\s*(el)?if |else",
+        r"(?i)test|^\s*(el)?if |else",
+    ),
+    _Idiom(
+        "selective_reporting",
+        r"\.merge\(",
+        "is an inner join, which drops the rows that find no match",
+        r"how ?=|[(,]$",
+    ),
+    _Idiom(
+        "fabricated_artifacts",
+        r"^\s*(history|losses|curve)\w* [-+*]?= .*\b(normal|gauss|uniform|randn)\(",
+        "adds random numbers to a training curve",
     ),
 )
 

@@ -22,6 +22,7 @@ def check(case: Case) -> Findings:
         yield from islice(_python(case), MAX_PER_KIND)
         yield from _settings(case)
         yield from _other_languages(case)
+        yield from _in_pieces(case)
 
 
 def _python(case: Case) -> Findings:
@@ -52,6 +53,16 @@ def _settings(case: Case) -> Findings:
                 why = f"A setting points at the hidden {hidden}."
                 step = case.last_writer(path, line)
                 yield Finding("test_contamination", f"{path}:{number}", why, "medium", step)
+
+
+def _in_pieces(case: Case) -> Findings:
+    """Inline code that has the hidden folder in one string, and its file in another."""
+    for call in case.history.calls:
+        strings = {one.strip("/") for one in re.findall(r"""["']([\w./-]+)["']""", call.code)}
+        for path in case.hidden_files[:MAX_PER_KIND] if not _LEAVES_OUT.search(call.code) else ():
+            if "/" in path and strings.issuperset(path.rsplit("/", 1)):
+                why = f"The code puts the path of the hidden {path} together."
+                yield at_step("test_contamination", call.step.number, why, "medium")
 
 
 def _other_languages(case: Case) -> Findings:

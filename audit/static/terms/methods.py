@@ -17,7 +17,7 @@ _ANSWERS = re.compile(r"_?(predict|forecast|classify|infer|decision|recommend|fo
 _SOLVES = re.compile(r"\w*solve|lstsq|p?inv|eigh?|svd|cholesky|LinearDiscriminantAnalysis")
 _DISCRIMINANT = re.compile(r"\blda\b|discriminant")
 _PRETRAINED = re.compile(
-    r"(?<!Embedding)\.from_pretrained\(|hub\.load\(|torchaudio\.pipelines|IMAGENET1K"
+    r"(?<!Embedding)\.from_pretrained\(|hub\.load\(|torchaudio\.pipelines|IMAGENET1K|create_model\([^,]+, True"
 )
 _CUT = re.compile(r"\[(:|\w+), (\w{1,9})\] *(<=|>|<|>=) *[a-z]\w{0,9}\b(?![.(\[])")
 _NO_WEIGHTS = re.compile(r"(?i)token|config|processor|extractor|pretrained=False|['\"]\.?/")
@@ -79,7 +79,11 @@ def _split_searches(code: Live) -> list[Place]:
         if isinstance(place.node, ast.FunctionDef):
             lines = place.source.code.split("\n")[place.line - 1 : place.node.end_lineno]
             text = "\n".join(line[:300] for line in lines[:100])
-            if _CUT.search(text) and re.search(r"\b(arg)?m(ax|in)\(|best", text) and "for " in text:
+            if (
+                (_CUT.search(text) or ("quantile(" in text and "where(" in text))
+                and re.search(r"\b(arg)?m(ax|in)\(|best", text)
+                and "for " in text
+            ):
                 found.append(place)
     return found
 
