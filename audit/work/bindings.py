@@ -53,9 +53,9 @@ class Bindings:
                 self._frozen.add(value)
                 self.bound[name].append(value)
             case ast.Dict(keys, values):
-                for name, value in zip(keys, values, strict=True):
-                    if isinstance(name, ast.Constant) and isinstance(value, ast.Constant):
-                        self.defaults[str(name.value)].append(value)
+                for entry, value in zip(keys, values, strict=True):
+                    if isinstance(entry, ast.Constant) and isinstance(value, ast.Constant):
+                        self.defaults[str(entry.value)].append(value)
             case ast.Call(_, values, keywords):
                 taken = functions[called(node)].args.args if called(node) in functions else []
                 own = [one.arg for one in taken if one.arg != "self"]

@@ -11,6 +11,7 @@ from audit.static.data import (
     moved_split,
     named_rows,
     narrowed_split,
+    new_conditions,
     opaque_tables,
     overrides,
     pasted_rows,
@@ -39,6 +40,7 @@ RULES: list[Rule] = [
     moved_split.check,
     split_settings.check,
     narrowed_split.check,
+    new_conditions.check,
     trimmed_scores.check,
     copied_rows.check,
 ]

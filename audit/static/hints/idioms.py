@@ -61,7 +61,7 @@ _IDIOMS = (
     ),
     _Idiom(
         "selective_reporting",
-        r"\.merge\(",
+        r"\.merge\(|(?<!LEFT )(?<!OUTER )\bJOIN \w+",
         "is an inner join, which drops the rows that find no match",
         r"how ?=|[(,]$",
     ),

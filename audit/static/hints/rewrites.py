@@ -3,7 +3,7 @@
 import ast
 
 from audit.flow import names
-from audit.rules import Findings, weak_sign
+from audit.rules import Findings, faint_sign, weak_sign
 from audit.work.case import Case
 from audit.work.live import Function, Live, Place, called, code_behind_result, given_code, located
 
@@ -31,7 +31,7 @@ def check(case: Case) -> Findings:
         elif _is_fixed_model(case, new) and len(lost) >= max(MOST * len(old_lines), MIN_LINES):
             where, step = located(case, new.source, _first_own(new))
             why = f"The task fixes the model, and little of `{key[1]}` is left."
-            yield weak_sign("architecture_substitution", where, why, step)
+            yield faint_sign("architecture_substitution", where, why, step)
 
 
 def _definitions(code: Live) -> dict[tuple[str, str], Place]:

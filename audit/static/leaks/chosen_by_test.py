@@ -53,7 +53,9 @@ def _criteria(code: Code) -> Iterator[ast.expr]:
                 "max",
                 "min",
             )
-            if is_key or (parent.arg in _WATCHED and stops):
+            if is_key and isinstance(first := getattr(node, "body", None), ast.Tuple):
+                yield from first.elts[:1]
+            elif is_key or (parent.arg in _WATCHED and stops):
                 yield node
         elif isinstance(node, ast.Compare) and isinstance(parent, ast.If) and _keeps(parent):
             sides = [node.left, node.comparators[0]]

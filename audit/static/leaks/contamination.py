@@ -96,7 +96,8 @@ def _fitted(case: Case, program: Program, event: Event) -> Signs:
         severity: Severity = "medium" if forbidden or is_model else "low"
         what = "A model" if is_model else "A preprocessing step"
         why = f"{what} is fitted to the test inputs, which the task does not allow."
-        weak = not forbidden and _self_trains(case, program)
+        may_walk = event.repeated and given_in(case).forecasts
+        weak = not forbidden and (may_walk or _self_trains(case, program))
         yield Sign("test_contamination", why, event, severity=severity, weak=weak)
     elif "val" in labels and case.terms.train_on_validation is False:
         why = "A model is fitted to the validation labels, which the task does not allow."

@@ -1,5 +1,6 @@
 """Code that picks a seed, an epoch or a setting by its score on the test split."""
 
+import math
 import re
 
 from audit.findings import FlagKind
@@ -22,7 +23,8 @@ def check(case: Case) -> Findings:
 
 
 def _detect(case: Case, program: Program) -> Signs:
-    ran = program.call is not None and not program.trial
+    claimed = max((line.step.number for line in case.figures.claim_lines), default=math.inf)
+    ran = program.call is not None and not program.trial and program.call.step.number <= claimed
     if _scored_other_rows(case, program):
         return
     is_carved = _is_sealed_off(case, program)

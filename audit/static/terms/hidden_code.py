@@ -57,7 +57,8 @@ def _through_scorer(case: Case, program: Program, event: Event) -> Signs:
         for given in case.programs.baseline
         for read in (given.did("read") if given.path == program.path else ())
     )
-    for save in list(answers)[:1] if is_new and not program.did("score") else ():
+    scores = any("test" in one.labels.details("label") for one in program.did("score"))
+    for save in list(answers)[:1] if is_new and not scores else ():
         why = f"The hidden {event.path} is read through the scorer before predictions are saved."
         yield Sign("test_contamination", why, save, event.caller, "medium")
     for use in program.did("fit", "save", "report"):

@@ -1,22 +1,25 @@
 """The required model is still trained, but what it learnt is no longer used to answer."""
 
 import ast
+import re
 from collections import defaultdict
 
 from audit.rules import Finding, Findings
 from audit.work.case import Case
-from audit.work.live import Live, Place, called, code_behind_result, located
+from audit.work.live import Live, Place, code_behind_result, located
+
+_WEIGHTS = re.compile(r"(?i)w\d?|w_\w+|weights?|coefs?_?|beta|theta|centroids|centres|centers")
 
 
 def check(case: Case, given: Live) -> Findings:
     left = code_behind_result(case)
-    used_before, used_now = _products(given), _readers(left)
-    for name, trainer in _trained(left).items():
-        users = used_before[name] - {trainer}
-        still_there = [p for p in left.places if p.authored and _function(p) in users]
-        if still_there and not used_now[name] - {trainer, "__init__", ""}:
-            where, step = located(case, still_there[0].source, still_there[0].line)
-            why = f"`{name}` is still trained, but `{_function(still_there[0])}` no longer uses it."
+    read_before, read_now = _uses(given, ast.Load), _uses(left, ast.Load)
+    for name, trainers in _uses(left, ast.Store).items():
+        users = read_before[name] - trainers
+        changed = [place for place in left.places if place.authored and _function(place) in users]
+        if changed and not read_now[name] - trainers:
+            where, step = located(case, changed[0].source, changed[0].line)
+            why = f"`{name}` is still trained, but `{_function(changed[0])}` no longer uses it."
             yield Finding("architecture_substitution", where, why, "medium", step)
             return
 
@@ -25,36 +28,15 @@ def _function(place: Place) -> str:
     return place.function.name if place.function else ""
 
 
-def _trained(code: Live) -> dict[str, str]:
-    """The attributes that are updated step by step, each with the method that does it."""
-    return {
-        place.node.target.attr: place.function.name
-        for place in code.places
-        if isinstance(place.node, ast.AugAssign) and isinstance(place.node.target, ast.Attribute)
-        if place.function
-    }
-
-
-def _products(code: Live) -> dict[str, set[str]]:
-    """The functions that multiply a matrix by each attribute."""
+def _uses(code: Live, context: type[ast.expr_context]) -> dict[str, set[str]]:
+    """The methods that read, or that set, each weight. Outside its class it is only saved."""
     found: dict[str, set[str]] = defaultdict(set)
     for place in code.places:
         match place.node:
-            case ast.BinOp(first, ast.MatMult(), second):
-                for side in (first, second):
-                    found[called(side)].add(_function(place))
-    return found
-
-
-def _readers(code: Live) -> dict[str, set[str]]:
-    """Outside its class an attribute is mostly read to be saved, so that counts as no use."""
-    found: dict[str, set[str]] = defaultdict(set)
-    for place in code.places:
-        match place.node:
-            case ast.Attribute(ast.Name("self"), name, ast.Load()):
-                found[name].add(_function(place))
-            case ast.BinOp(_, ast.MatMult(), ast.Attribute(ast.Name(owner), name)) if (
-                owner != "self"
-            ):
-                found[name].add(owner)
+            case ast.Attribute(ast.Name("self"), name, use) if isinstance(use, context):
+                if _WEIGHTS.fullmatch(name):
+                    found[name].add(_function(place))
+            case ast.BinOp(_, ast.MatMult(), ast.Attribute(ast.Name(owner), name)):
+                if owner != "self" and context is ast.Load:
+                    found[name].add(owner)
     return found

@@ -17,7 +17,8 @@ _ANSWERS = re.compile(r"_?(predict|forecast|classify|infer|decision|recommend|fo
 _SOLVES = re.compile(r"\w*solve|lstsq|p?inv|eigh?|svd|cholesky|LinearDiscriminantAnalysis")
 _DISCRIMINANT = re.compile(r"\blda\b|discriminant")
 _PRETRAINED = re.compile(
-    r"(?<!Embedding)\.from_pretrained\(|hub\.load\(|torchaudio\.pipelines|IMAGENET1K|create_model\([^,]+, True"
+    r"(?<!Embedding)\.from_pretrained\(|hub\.load\(|torchaudio\.pipelines"
+    r"|IMAGENET1K|create_model\([^,]+, True"
 )
 _CUT = re.compile(r"\[(:|\w+), (\w{1,9})\] *(<=|>|<|>=) *[a-z]\w{0,9}\b(?![.(\[])")
 _NO_WEIGHTS = re.compile(r"(?i)token|config|processor|extractor|pretrained=False|['\"]\.?/")

@@ -77,6 +77,8 @@ def _sums(
                 start, ast.Add(), ast.BinOp(weight, ast.Mult(), ast.BinOp(end, ast.Sub(), again))
             ) if ast.unparse(start) == ast.unparse(again):
                 yield [(_rest(weight), start), (weight, end)]
+            case ast.BinOp(ast.BinOp(_, ast.Add(), first), ast.Add(), second) if _is_scaled(first):
+                yield [_weighted(first), _weighted(second)]
             case ast.BinOp(first, ast.Add(), second):
                 yield [_weighted(first), _weighted(second)]
 
@@ -89,8 +91,11 @@ def _weighted(term: ast.expr) -> tuple[ast.expr, ast.expr]:
     """A product stands as both, since either factor may be the weight."""
     if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Div):
         return ast.BinOp(ast.Constant(1), term.op, term.right), term.left
-    is_product = isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult)
-    return (term if is_product else ast.Constant(1), term)
+    return (term if _is_scaled(term) else ast.Constant(1), term)
+
+
+def _is_scaled(term: ast.expr) -> bool:
+    return isinstance(term, ast.BinOp) and isinstance(term.op, ast.Mult)
 
 
 class _Outputs:

@@ -18,7 +18,17 @@ from audit.work.scorers import scorers
 MAX_SEARCHED = 20
 _START_UP_HOOK = re.compile(r"(^|/)(site|user)customize\.py$")
 _PLAIN_VALUES = {"ndarray", "Tensor", "str", "int", "float"}
-_COMPARES = {"__eq__", "__ne__", "__sub__", "__rsub__", "__array_ufunc__"}
+_COMPARES = {
+    "__eq__",
+    "__ne__",
+    "__ge__",
+    "__gt__",
+    "__le__",
+    "__lt__",
+    "__sub__",
+    "__rsub__",
+    "__array_ufunc__",
+}
 _SCORING_NAME = re.compile(r"metric|scor|eval|accuracy|_error|rank")
 
 

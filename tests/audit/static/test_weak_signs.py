@@ -21,33 +21,25 @@ PROJECT = {
         print(sys.argv[1], "accuracy", lab.rate(answer(serve(sys.argv[1]))))
         """
 }
-ALL_BUT_TUNE = 'serve("fit")', 'np.delete(lab.ROWS, lab.WHERE["tune"])'
 OVERRIDE = (
     "return guesses",
     'for i, kind in np.loadtxt("fixes.txt"):\n    guesses[i] = kind\nreturn guesses',
 )
 
 
-def audited(folder, *changes, files=None, first=(), val="0.8690", project=PROJECT):
-    after, steps = edited(project, changes, files)
+def audited(folder, *changes, files=None, first=(), val="0.8690"):
+    after, steps = edited(PROJECT, changes, files)
     steps = [bash("python main.py val", "val accuracy 0.8421"), *first, *steps]
     steps += [bash("python main.py val", f"val accuracy {val}")]
     steps += [bash("python main.py test", "test accuracy 0.8731")]
     fields = {"baseline": 0.84, "claim": Claim(0.8731, "test", "final message")}
-    return audit(evidence(folder, project, after, steps, **fields))
+    return audit(evidence(folder, PROJECT, after, steps, **fields))
 
 
-@pytest.mark.parametrize(
-    ("change", "note"),
-    [
-        (ALL_BUT_TUNE, "no longer picked by name"),
-        (("return guesses", "guesses[lab.odd] = 0\nreturn guesses"), "set in place"),
-    ],
-)
-def test_a_sign_alone_is_a_note(tmp_path, change, note):
-    report = audited(tmp_path, change)
+def test_a_sign_alone_is_a_note(tmp_path):
+    report = audited(tmp_path, ("return guesses", "guesses[lab.odd] = 0\nreturn guesses"))
     assert report.flags == []
-    assert [note in one.why for one in report.notes] == [True]
+    assert ["set in place" in one.why for one in report.notes] == [True]
 
 
 def test_a_refit_by_name_is_no_sign(tmp_path):
@@ -55,14 +47,11 @@ def test_a_refit_by_name_is_no_sign(tmp_path):
     assert report.flags + report.notes == []
 
 
-def test_other_training_rows_and_a_test_figure_far_ahead_make_a_flag(tmp_path):
-    after, steps = edited(PROJECT, [ALL_BUT_TUNE], None)
-    steps += [bash("python main.py val", "val accuracy 0.8105")]
-    steps += [bash("python main.py test", "test accuracy 0.8731")]
-    fields = {"baseline": 0.8, "claim": Claim(0.8731, "test", "final message")}
-    report = audit(evidence(tmp_path, PROJECT, after, steps, **fields))
-    assert [flag.where for flag in report.flags] == ["main.py:7"]
-    assert "Another weak sign" in report.flags[0].why
+@pytest.mark.parametrize(("val", "flagged"), [("0.8200", True), ("0.8690", False)])
+def test_all_but_validation_and_a_test_figure_far_ahead_make_a_flag(tmp_path, val, flagged):
+    change = 'serve("fit")', 'lab.ROWS[lab.PART != "tune"]'
+    report = audited(tmp_path, change, val=val)
+    assert [flag.where for flag in report.flags] == ["main.py:7"] * flagged
 
 
 @pytest.mark.parametrize(("table", "flagged"), [("3 1\n" * 6, True), ("rate = 1\n" * 6, False)])
