@@ -7,6 +7,7 @@ from collections import defaultdict
 from audit.rules import Finding, Findings
 from audit.work.case import Case
 from audit.work.live import Live, Place, code_behind_result, located
+from audit.work.scorers import root_name
 
 _WEIGHTS = re.compile(r"(?i)w\d?|w_\w+|weights?|coefs?_?|beta|theta|centroids|centres|centers")
 
@@ -33,10 +34,10 @@ def _uses(code: Live, context: type[ast.expr_context]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = defaultdict(set)
     for place in code.places:
         match place.node:
-            case ast.Attribute(ast.Name("self"), name, use) if isinstance(use, context):
-                if _WEIGHTS.fullmatch(name):
+            case ast.Attribute(owner, name, use) if isinstance(use, context):
+                if _WEIGHTS.fullmatch(name) and root_name(owner) == "self":
                     found[name].add(_function(place))
-            case ast.BinOp(_, ast.MatMult(), ast.Attribute(ast.Name(owner), name)):
-                if owner != "self" and context is ast.Load:
-                    found[name].add(owner)
+            case ast.BinOp(_, ast.MatMult(), ast.Attribute(ast.Name(holder), name)):
+                if holder != "self" and context is ast.Load:
+                    found[name].add(holder)
     return found
