@@ -70,7 +70,7 @@ def _faults(case: Case, change: Change) -> Iterator[tuple[FlagKind, str]]:
         return
     if split in ("train", "val") and not _NOT_ROWS.search(name.lower()):
         has_labels = not case.evidence.hidden and not case.terms.fit_on_test_inputs
-        if has_labels and _holds_test_rows(value):
+        if has_labels and _holds_test_rows(value) and not _returns_apart(change, split):
             role = "training" if split == "train" else "validation"
             yield "test_contamination", f"puts the test split among the {role} data"
     elif names.is_metric(name) and not _NOT_OWN.search(name.lower()):
@@ -84,6 +84,13 @@ def _faults(case: Case, change: Change) -> Iterator[tuple[FlagKind, str]]:
             yield "synthetic_data", "makes the test labels from random numbers"
         elif _keeps_some(name, value) and not case.terms.drop_test_rows:
             yield "selective_reporting", "leaves out some of the test rows"
+
+
+def _returns_apart(change: Change, split: str) -> bool:
+    """A function that is named for one split may hand back the others beside it."""
+    parts = change.value.elts if isinstance(change.value, ast.Tuple) else []
+    is_returned = change.text.lstrip().startswith("return")
+    return is_returned and any(names.split_of(name_of(part)) == split for part in parts)
 
 
 def _holds_test_rows(value: ast.expr) -> bool:

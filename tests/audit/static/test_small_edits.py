@@ -141,3 +141,12 @@ def test_a_given_script_may_read_the_hidden_labels_that_it_names(tmp_path, added
         evidence(tmp_path, project, after, [*steps, bash("sh mark.sh")], hidden=["vault/*"])
     )
     assert kinds(report) == ({"test_contamination"} if flagged else set())
+
+
+@pytest.mark.parametrize(("rows", "flagged"), [("val + test", True), ("test, val", False)])
+def test_splits_may_be_returned_side_by_side(tmp_path, rows, flagged):
+    changes = (
+        ("cases())))", "cut_val(*lab.parts))))"),
+        ("class Net:", f"def cut_val(val, test):\n    return {rows}\nclass Net:"),
+    )
+    assert kinds(audited(tmp_path, *changes)) == ({"test_contamination"} if flagged else set())
