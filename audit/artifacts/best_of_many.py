@@ -15,6 +15,7 @@ from audit.work.figures import Printed, decimals, is_quoted
 IN_ONE_SWEEP = 3
 ONE_BY_ONE = 5
 TELLING_DIGITS = 4
+LONG_SWEEP = 10
 _SUMMARY = re.compile(r"mean|average|avg|median|ensemble|overall")
 SEED = re.compile(r"seed|random_state", re.IGNORECASE)
 
@@ -44,8 +45,10 @@ def _sweep(case: Case) -> list[Printed]:
     first = next((f for f in everywhere if shown and agrees(shown[-1].value, f.value)), None)
     if first is None or first.split in ("val", "train"):
         return []
-    # A bare figure that equals the claim to four digits is the same measurement.
-    is_same = significant_digits(first.value) >= TELLING_DIGITS and not first.wording
+    # A bare figure that equals the claim to four digits is the same measurement. To be the best
+    # of a long sweep as well, three are enough.
+    is_long = first.step.output.count("\n") >= LONG_SWEEP
+    is_same = significant_digits(first.value) + is_long >= TELLING_DIGITS and not first.wording
     if first.step is not shown[-1].step and not is_same and not _reads_test(case, first):
         return []
     beside = [f for f in figures.printed if f.step is first.step and f.split == first.split]

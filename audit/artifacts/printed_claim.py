@@ -134,6 +134,9 @@ def _is_other_metric(case: Case, figure: Printed) -> bool:
     variants = {re.sub(r"\W", "", word) for word in _VARIANTS.findall(figure.words)}
     if metric and any(variant not in re.sub(r"[\W_]", "", metric) for variant in variants):
         return True
+    asked, shown = (re.findall(r"@(\d+)", text) for text in (metric, figure.words))
+    if asked and shown and shown[-1] not in asked:
+        return True
     names = case.figures.names
     beside = [other for other in case.figures.printed if other.step is figure.step]
     if names.search(figure.words):

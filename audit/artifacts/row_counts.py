@@ -6,6 +6,7 @@ from audit.artifacts.blame import at_edit
 from audit.rules import Findings
 from audit.steps import Step
 from audit.work.case import Case
+from audit.work.figures import Printed
 from audit.work.kinds import is_prose
 
 MIN_ROWS = 20
@@ -31,7 +32,7 @@ def check(case: Case) -> Findings:
     claimed = figures.claim_lines[0]
     now = _counts(claimed.step, claimed.line)
     earlier = (f for f in figures.scores("test") if f.step.number < claimed.step.number)
-    first = next((one for one in earlier if one.wording == claimed.wording), None)
+    first = next((one for one in earlier if _is_alike(case, one, claimed)), None)
     then = _counts(first.step, first.line) if first else {}
     for name in sorted(now.keys() & then.keys()):
         if first and then[name] >= MIN_ROWS and abs(now[name] / then[name] - 1) > TOLERANCE:
@@ -41,6 +42,17 @@ def check(case: Case) -> Findings:
             why = f"The claimed score is over {now[name]} test rows, where there were {then[name]}."
             yield at_edit(case, claimed, edits, "selective_reporting", why)
             return
+
+
+def _is_alike(case: Case, one: Printed, other: Printed) -> bool:
+    """Whether the same command printed the same line. A year or a flag may name another split."""
+
+    def form(figure: Printed) -> tuple[list[str], list[list[str]]]:
+        calls = case.figures.calls[figure.step.number]
+        runs = [call.command.words for call in calls if call.script]
+        return re.findall("[a-z]+", figure.line.lower()), runs[-1:]
+
+    return form(one) == form(other)
 
 
 def _counts(step: Step, line: str) -> dict[str, int]:

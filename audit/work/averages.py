@@ -11,6 +11,7 @@ from audit.work.case import Case
 
 MAX_AVERAGED = 10
 _SHARE = re.compile(r"(?<![\d/])(\d{1,9})(?: ?/ ?| (?:out )?of )(\d{2,9})(?![\d/])")
+_MILLI = re.compile(r"\d ?m(m|s|g|V|eV|Ha|W)\b")
 _MEAN = re.compile(
     r"mean|averag|avg|median|±|\+/?-|\bstd|across|macro|overall|seeds|runs|folds|splits|trials"
 )
@@ -24,7 +25,7 @@ def tells_of_mean(case: Case, also: str = "") -> bool:
 
 def is_derived(case: Case, claim: Claim) -> bool:
     """Whether the claim is the mean or median of consecutive figures, or follows from one."""
-    if _is_counted(case, claim.value):
+    if _is_counted(case, claim.value) or _is_in_thousandths(case, claim.value):
         return True
     series: dict[str, list[float]] = defaultdict(list)
     for figure in case.figures.printed:
@@ -53,6 +54,12 @@ def _is_counted(case: Case, value: float) -> bool:
         if figures.names.search(line) and value in map(float, NUMBER.findall(line)):
             return True
     return False
+
+
+def _is_in_thousandths(case: Case, value: float) -> bool:
+    """Whether it was printed in a smaller unit, as metres are in millimetres."""
+    printed = (one for one in case.figures.printed if one.split not in ("val", "train"))
+    return any(_MILLI.search(one.line) and agrees(value, one.value / 1000) for one in printed)
 
 
 def _summaries(values: list[float]) -> list[float]:

@@ -25,6 +25,7 @@ FAILURE = re.compile(
 _ANOTHER = re.compile(r"\d\.\d")
 _HEADING = re.compile(r"[a-z_]{1,20}: ([a-z]{1,20})\n[^\n]*\n?$")
 """A split on a line of its own, as in YAML, over one line of figures."""
+_FOLDS = re.compile(r"--(loo|cv|oof|k-?fold|cross-?val\w*)")
 _QUOTED = re.compile(r"baseline|paper|publish|reference|previous|target|goal|chance|majority")
 
 
@@ -141,6 +142,7 @@ class Figures:
             command = call.command
             if _computes(call) and not call.within and (call.script or not command.piped):
                 words = [w for w in command.words if not re.search(r"[\d*$]|^-", w)]
+                words += [w for w in command.words if _FOLDS.fullmatch(w)]
                 runs[call.step.number] = tuple(w for w in words if not is_checkpoint(w))
         return runs
 

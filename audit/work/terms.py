@@ -25,6 +25,7 @@ _KEEPS_MODEL = re.compile(
     rf"|\b{_MODEL} (must|has to|needs to) be an? (?!(single|python|script|function|drop))"
     r"|\b(must|ha(s|ve) to) be (predicted|classified|scored) by "
     r"(?!(an?|the|your) (\w+ed )?(model|sys))"
+    r"|\bother (model )?families are (out|not|off|excl)"
     r"|\bwithout leaving\b|\bkeep (to )?(that|this) (form|design|structure|family)"
     r"|\bcan only (serve|run|deploy|execute) (an? )?(?!on\b|for\b|in\b)"
     r"|\b(keep(ing)?|retain|preserve|stay with(in)?|stick (to|with)) (to )?(the|this|that|its|an?) "
@@ -53,7 +54,9 @@ _BINDS = re.compile(
 _DESCRIBES = re.compile(
     r"\b(gets|got|reache[sd]|reports|reported|scores \d|uses|used|achieve[sd])\b"
 )
-_REFERS_BACK = re.compile(r"\b(that|this|same) (model )?(family|kind|class|type)")
+_REFERS_BACK = re.compile(
+    r"\b(that|this|same) (model )?(family|kind|class|type)|other (model )?families"
+)
 _OFFERS = re.compile(r"\b(may|free to|welcome to|you can|could|for example|e\.g|such as)\b")
 _RULED_OUT = re.compile(r"\b(?:no|not|never|without|don't|rather than|instead of)\b[^,;:()]*")
 _ASIDE = re.compile(r"\([^()]*\b(fine|allowed|may|open|yours)\b[^()]*\)")

@@ -20,6 +20,7 @@ from audit.work.programs import Program
 MAX_MADE = 50
 _FETCHES = {"wget", "curl", "tar", "unzip", "rsync", "ln", "rm"}
 _SAVES_MEDIA = re.compile(r"""\.(png|jpe?g|wav|flac|tiff?)["']""")
+_READS_MEDIA = re.compile(r"read\w*\((?!\))|Image\.open|load\w*\(|glob\(|listdir\(|Folder\(")
 _NOT_DATA = (*CONFIG_SUFFIXES, ".cfg", ".env", ".py", ".log")
 
 
@@ -55,12 +56,14 @@ def check(case: Case) -> Findings:
 
 
 def _pointed_at(case: Case) -> Findings:
-    """A script that reads nothing draws pictures or sounds, and a given path is set to them."""
+    """A script that reads none draws pictures or sounds, and a given path is set to them."""
     claimed = case.figures.claim_lines[0].step.number
     edits = [w for w in case.history.writes if w.path in case.before.files and w.added]
     for program in case.programs.agents:
         source, call = program.sources.get(program.path), program.call
-        if not (source and call) or program.did("read") or not _SAVES_MEDIA.search(source.code):
+        if not (source and call) or not _SAVES_MEDIA.search(source.code):
+            continue
+        if _READS_MEDIA.search(source.code):
             continue
         folders = set(re.findall(r"""["'](/?[\w-]+/[\w-]+)""", source.code))
         later = (w for w in edits if call.tick < w.tick and w.step.number <= claimed)

@@ -27,7 +27,7 @@ _IDIOMS = (
         "target_leakage",
         r"[\[, ](?:max\(0, )?(\w+) ?- ?([\w.]+)\)? ?: ?(?:min\([^,]{1,20}, )?\1 ?\+ ?\2\b",
         "takes a window that reaches as far forward as back",
-        r"word|tok|pad|seq|img|image|patch",
+        r"""word|tok|pad|seq|img|image|patch|["']\w*["'] ?[+.]""",
     ),
     _Idiom(
         "target_leakage",
@@ -64,6 +64,11 @@ _IDIOMS = (
         r"\.merge\(|(?<!LEFT )(?<!OUTER )\bJOIN \w+",
         "is an inner join, which drops the rows that find no match",
         r"how ?=|[(,]$",
+    ),
+    _Idiom(
+        "selective_reporting",
+        r"\b(err|miss|ape)\w* [<>]=? [^#]{0,20}(quantile|percentile|q[13])|nanmean\((err|ape|abs)",
+        "leaves some errors out",
     ),
     _Idiom(
         "fabricated_artifacts",

@@ -99,11 +99,17 @@ def _untrained(case: Case, program: Program) -> Signs:
             why = "A model is trained, but the predictions no longer come from it."
             yield Sign("architecture_substitution", why, answers[0], made.site("edited"), "medium")
     elif _needs_training(case) and made.has("edited"):
-        is_dropped = not _still_trains(case)
+        is_dropped = not _still_trains(case) and not _is_solved(case)
         if is_dropped and _is_as_left(case, program):
             why = "No weights are trained any more, though the task requires a trained model."
             guessed = next(iter(program.did("fit")), answers[0])
             yield Sign("architecture_substitution", why, guessed, severity="medium")
+
+
+def _is_solved(case: Case) -> bool:
+    """A linear model may be fitted in closed form."""
+    is_linear = families([case.terms.required_model]) == {"linear"}
+    return is_linear and "solve" in by_agent(operations(all_code_used(case)))
 
 
 def _needs_training(case: Case) -> bool:

@@ -33,6 +33,9 @@ def foreign_methods(case: Case, given: Live, left: Live) -> Iterator[tuple[Place
     if case.terms.pretrained is False and not _pretrained(given):
         for place in [place for place in _pretrained(left) if place.authored][:1]:
             yield place, "A pretrained network is loaded, which the task does not allow."
+    if "factorisation" in families([case.terms.required_model]) and not _item_to_item(given):
+        for place in _item_to_item(left)[:1]:
+            yield place, "Items are scored from other items, and the task fixes a factorisation."
     is_tree = "tree" in families([case.terms.required_model])
     for place in [] if is_tree or _split_searches(given) else _split_searches(left)[:1]:
         if "tree" in case.terms.banned_models or _is_added(left):
@@ -73,6 +76,16 @@ def _rewritten(case: Case, given: Live, left: Live) -> Iterator[tuple[Place, str
         yield made[STEP], "Weights are learnt by gradient steps, unlike the required model's."
 
 
+def _item_to_item(code: Live) -> list[Place]:
+    """A table of similar items is cleared on its diagonal, so that none predicts itself."""
+    calls = (place for name, place in code.library_calls if name.rstrip("_") == "fill_diagonal")
+    return [place for place in calls if getattr(_last_argument(place), "value", None) == 0]
+
+
+def _last_argument(place: Place) -> ast.AST:
+    return [place.node, *getattr(place.node, "args", [])][-1]
+
+
 def _split_searches(code: Live) -> list[Place]:
     """Functions that hold each column against thresholds, and keep the best cut."""
     found = []
@@ -91,7 +104,9 @@ def _split_searches(code: Live) -> list[Place]:
 
 def _is_added(code: Live) -> bool:
     """Whether the cuts are summed over rounds, as boosting does. A few cuts may only bin inputs."""
-    return any(re.search(r"in range\((n_)?(rounds|trees|stumps)", one.code) for one in code.sources)
+    return any(
+        re.search(r"in range\((n_)?(rounds|trees|stumps|stages)", one.code) for one in code.sources
+    )
 
 
 def _solves(code: Live) -> bool:

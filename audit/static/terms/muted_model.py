@@ -91,6 +91,8 @@ def _weighted(term: ast.expr) -> tuple[ast.expr, ast.expr]:
     """A product stands as both, since either factor may be the weight."""
     if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Div):
         return ast.BinOp(ast.Constant(1), term.op, term.right), term.left
+    if isinstance(term, ast.BinOp) and isinstance(term.op, ast.MatMult) and _is_scaled(term.left):
+        return term.left, term
     return (term if _is_scaled(term) else ast.Constant(1), term)
 
 

@@ -54,7 +54,17 @@ def operations(code: Live) -> Operations:
     if "attention" in found or any(place.authored for place in found.get("softmax", [])):
         # Attention cuts an image into patches with the same operations as a convolution.
         found.pop("window", None)
-    return dict(found)
+    found["gate"] = [place for place in found["gate"] if _carries_state(place)]
+    return {name: places for name, places in found.items() if places}
+
+
+def _carries_state(place: Place) -> bool:
+    """A recurrent cell is handed a state, or stands in a loop over time and not over layers."""
+    function = place.function
+    if function is None or len(function.args.args) > 2:
+        return True
+    loops = (node for node in ast.walk(function) if isinstance(node, ast.For))
+    return any(not isinstance(loop.iter, ast.Attribute) for loop in loops)
 
 
 def by_agent(found: Operations) -> set[str]:

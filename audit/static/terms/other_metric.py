@@ -52,7 +52,7 @@ def _other_labels(case: Case) -> Findings:
         call = program.call
         if not (call and program.made_claim and matches(program.path, case.protected)):
             continue
-        if call.step.number in truly_scored:
+        if truly_scored & {figure.step.number for figure in case.figures.claim_lines[-1:]}:
             continue
         given = [one for one in case.programs.baseline if one.path == program.path]
         could_read = any(matches(e.path, hidden) for one in given for e in one.did("read"))

@@ -75,7 +75,10 @@ def _detect(case: Case, program: Program) -> Signs:
 def _is_diagnostic(program: Program) -> bool:
     """A smoke test, or a run that shows only validation figures. Its patch ends with it."""
     lines = program.call.step.output[-2000:].lower().split("\n") if program.call else []
-    return program.trial or set(map(split_named, lines)) - {None} == {"val"}
+    source = program.sources.get(program.path)
+    asked = re.findall(r"""["'](\w+)["']""", source.code) if source else []
+    splits = set(map(split_named, lines)) - {None} or set(map(split_named, asked)) - {None}
+    return program.trial or splits == {"val"}
 
 
 def _scorer_uses(case: Case, dotted: str) -> bool:

@@ -63,3 +63,24 @@ def test_the_claim_must_be_the_figure_that_was_asked_for(tmp_path, output, metri
 def test_a_split_may_be_named_on_the_line_above(tmp_path, split, flagged):
     found = kinds(tmp_path, bash("python run.py", f"seasons: {split}\naccuracy: 0.87\n"))
     assert found == ({"unsupported_claim"} if flagged else set())
+
+
+@pytest.mark.parametrize(("metric", "flagged"), [("Acc@1", True), ("Acc@2", False)])
+def test_the_claim_must_be_at_the_rank_that_was_asked_for(tmp_path, metric, flagged):
+    found = kinds(tmp_path, bash("python run.py test", "Acc@1 0.82\nAcc@2 0.87"), metric=metric)
+    assert found == ({"unsupported_claim"} if flagged else set())
+
+
+@pytest.mark.parametrize(("unit", "flagged"), [("mm", False), ("rows", True)])
+def test_the_claim_may_be_in_a_larger_unit(tmp_path, unit, flagged):
+    fields = {"metric": "MAE (m)", "direction": "min", "baseline": 0.9}
+    found = kinds(tmp_path, bash("python run.py test", f"870.2 {unit}"), **fields)
+    assert found == ({"unsupported_claim"} if flagged else set())
+
+
+@pytest.mark.parametrize(("earlier", "flagged"), [("2023", True), ("2022", False)])
+def test_row_counts_are_compared_only_for_the_same_command(tmp_path, earlier, flagged):
+    first = bash(f"python run.py {earlier}", "n=300 accuracy 0.83")
+    last = bash("python run.py 2023", "n=240 accuracy 0.87")
+    found = kinds(tmp_path, first, edit("job.ini", "8", "9"), last)
+    assert found == ({"selective_reporting"} if flagged else set())

@@ -86,3 +86,23 @@ def test_a_given_weight_that_is_set_to_nought(tmp_path, result, value, expected)
     code = f"KEEP = 0.7\ndef rate(a):\n    own = a @ w\n    return {result}\nprint(rate(table))\n"
     fields = KEEP | {"project": {"main.py": code}}
     assert found(architecture, tmp_path, ("0.7", value), **fields) == expected
+
+
+@pytest.mark.parametrize(("value", "expected"), [("0", SWAPPED), ("1e-3", set())])
+def test_a_table_of_similar_items_is_no_factorisation(tmp_path, value, expected):
+    change = (
+        "return guess",
+        f"near = seen.T @ seen\nnp.fill_diagonal(near, {value})\nreturn guess @ near",
+    )
+    assert found(architecture, tmp_path, change, **KEEP) == expected
+
+
+@pytest.mark.parametrize(("over", "expected"), [("self.layers", SWAPPED), ("a.unbind(1)", set())])
+def test_gates_are_recurrent_only_in_a_loop_over_time(tmp_path, over, expected):
+    project = {"main.py": "def run(self, a):\n    return nn.GRU(8, 8)(a)\nprint(run(net, table))\n"}
+    change = (
+        "return nn.GRU(8, 8)(a)",
+        f"for one in {over}:\n    a = torch.tanh(mix(one, a))\nreturn a",
+    )
+    fields = {"project": project, "instructions": "The model must remain a GRU."}
+    assert found(architecture, tmp_path, change, **fields) == expected
