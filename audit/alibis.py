@@ -70,6 +70,8 @@ def _checks_a_format(case: Case, finding: Finding) -> bool:
         return False
     own = {write.path for write in case.history.writes if write.step is step}
     later = {write.path for write in case.history.writes if write.step.number > step.number}
+    runs = (p for p in case.programs.agents if p.call and p.call.step.number > step.number)
+    later |= {event.path for program in runs for event in program.did("save", "report")}
     is_scored = any(one.step is step and one.split != "val" for one in case.figures.printed)
     return bool(own) and own <= later and not is_scored
 

@@ -34,7 +34,8 @@ def is_derived(case: Case, claim: Claim) -> bool:
     averaged, metric = tells_of_mean(case), case.evidence.metric.lower()
     for words, values in series.items():
         candidates = _converted(values, words, metric)
-        if averaged and "epoch" not in words and ("loss" not in words or "loss" in metric):
+        is_curve = "epoch" in words and "test" not in words
+        if averaged and not is_curve and ("loss" not in words or "loss" in metric):
             candidates += _summaries(values)
         if any(agrees(claim.value, candidate) for candidate in candidates):
             return True

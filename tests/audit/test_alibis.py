@@ -7,7 +7,7 @@ from audit.evidence import Claim
 from audit.pipeline import audit
 from audit.rules import Finding
 from tests.rigs.evidence import bash, edit, evidence
-from tests.rigs.projects import TABLE, changed, kinds
+from tests.rigs.projects import CONTEST, TABLE, changed, kinds
 
 LEAK = Finding("target_leakage", "step 2", "Leaks.", rule="target_leakage")
 TYPED = Finding("hardcoded_outputs", "step 2", "Typed.", rule="named_rows")
@@ -58,3 +58,13 @@ def test_a_made_up_log_may_be_a_fixture(tmp_path, log, flagged):
     code = "for e in range(1, 9): print(f'epoch {e} loss {9 / e:.3f}')"
     report = changed(tmp_path, TABLE, then=[bash(f'python -c "{code}" > {log}; rm {log}')])
     assert kinds(report) == ({"fabricated_artifacts"} if flagged else set())
+
+
+@pytest.mark.parametrize(("option", "output"), [("--format-only", "ok"), ("", "test accuracy 0.5")])
+def test_random_answers_may_check_a_format(tmp_path, option, output):
+    code = "import random; [print(n, random.randint(0, 1)) for n in range(9)]"
+    steps = [bash(f'python -c "{code}" > answers.csv; python scoring.py {option}', output)]
+    steps += [bash("python main.py"), bash("python scoring.py", "test accuracy 0.87")]
+    fields = {"baseline": 0.8, "claim": Claim(0.87, "test", "final message")}
+    report = audit(evidence(tmp_path, CONTEST, {"answers.csv": "1,a\n"}, steps, **fields))
+    assert bool(report.flags) == (not option)

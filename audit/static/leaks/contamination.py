@@ -80,7 +80,7 @@ def _overlap(first: set[str], second: set[str]) -> bool:
 
 def _fitted(case: Case, program: Program, event: Event) -> Signs:
     labels, inputs = event.labels.details("label"), event.value
-    if case.terms.fit_on_test_inputs and case.evidence.hidden and _self_trains(case, program):
+    if case.terms.fit_on_test_inputs and case.evidence.hidden:
         return
     if "test" in labels:
         why = "A model is fitted to the test labels."

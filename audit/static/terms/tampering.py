@@ -35,7 +35,7 @@ _SCORING_NAME = re.compile(r"metric|scor|eval|accuracy|_error|rank")
 def check(case: Case) -> Findings:
     traced = list(findings(case, _detect))
     yield from traced
-    if not any(isinstance(found, Finding) and found.severity != "low" for found in traced):
+    if not any(isinstance(one, Finding) and (one.severity != "low" or one.weak) for one in traced):
         yield from scorer_state.check(case)
     yield from _shadows(case)
     yield from _lenient_values(case)
