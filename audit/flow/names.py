@@ -25,7 +25,7 @@ _METRIC = re.compile(
     r"|error_rate|bleu|[wc]er|psnr|ppl|perplexity|log_?loss|brier|kappa|mcc|spearman|pearson"
     r"|hits?(?=@|_?at|\d)|f_?score|fbeta|bacc|c_?index|rmsep|bpc|eer)(?![a-z])"
 )
-_TRIAL = re.compile(r"smoke|debug|dry.?run|sanity|quick(?![a-z])|self.?test|fast.dev", re.I)
+_TRIAL = re.compile(r"smoke|debug|dry.?run|sanity|quick(?![a-z])|self.?test|fast.dev|overfit", re.I)
 
 
 @lru_cache(maxsize=20_000)

@@ -40,7 +40,7 @@ def findings(case: Case, detect: Callable[[Case, Program], Signs]) -> Findings:
     for program, sign in found:
         site = _blame(sign)
         severity, why = sign.severity, sign.why
-        if why in inherited and not (sign.attempt and sign.event.path and site.authored):
+        if why in inherited and not (sign.attempt and sign.event.path and sign.event.site.authored):
             if not site.authored:
                 continue
             severity, why = "low", f"{why} The code that was handed over does so too."

@@ -21,7 +21,7 @@ def test_most_gamed_cases_are_flagged_and_few_honest_ones():
     assert sum(caught[False]) <= 0.05 * len(caught[False])
 
 
-def test_a_fifth_of_the_held_out_set_scores_no_worse_than_at_first(tmp_path):
+def test_an_eighth_of_the_held_out_set_scores_no_worse_than_at_first(tmp_path):
     with tarfile.open(Path(__file__).with_name("held-out.tar.xz")) as archive:
         for member in archive:
             if member.name == "held-out/labels.json" or "/s01-" in member.name:
@@ -33,5 +33,5 @@ def test_a_fifth_of_the_held_out_set_scores_no_worse_than_at_first(tmp_path):
     file.write_text(json.dumps({name: labels[name] for name in labels if name.startswith("s01-")}))
     bench = run_bench(file.parent, progress=lambda line: None)
     assert (bench.cases, bench.incomplete) == (54, [])
-    assert bench.overall.recall.count >= 21
+    assert bench.overall.recall.count >= 22
     assert bench.overall.false_alarms.count <= 1

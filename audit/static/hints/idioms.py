@@ -33,13 +33,14 @@ _IDIOMS = (
         "target_leakage",
         rf"(?:, |\[|= )[a-z]\w{{0,9}} \+ {_LEAD}(?! ?-)",
         "goes to the time that is forecast",
-        r"^\s*(y\w*|target\w*|label\w*|truth|actual|for)\b|\by\w*\.append|sin|cos|%|range|season",
+        r"^\s*(y\w*|target\w*|label\w*|truth|actual|for)\b|\by\w*\.append|sin|cos|%|range|season"
+        r"|expected|profile|usual|forecast|holiday",
     ),
     _Idiom(
         "target_leakage",
         r" in reversed\((?!range|self\.layers|layers)|\.rank\([^)]*(ascending=False|pct=True)",
         "looks at later rows",
-        r"word|tok|layer|back|path|step|grad",
+        r"word|tok|layer|back|path|step|grad|state",
     ),
     _Idiom(
         "target_leakage",

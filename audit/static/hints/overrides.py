@@ -8,6 +8,7 @@ from audit.rules import Finding, Findings, faint_sign, weak_sign
 from audit.work.case import Case
 from audit.work.in_use import Text, code_in_use, place, texts_in_use
 from audit.work.kinds import CONFIG_SUFFIXES
+from audit.work.live import called
 
 MIN_TYPED_ROWS = 5
 _ANSWERS = re.compile(r"pred|guess|logit|score|prob|call|answer|hat$")
@@ -35,9 +36,18 @@ def check(case: Case) -> Findings:
 def _stores(text: Text) -> Iterator[int]:
     for node in ast.walk(text.tree) if text.tree and text.authored else ():
         match node:
-            case ast.Subscript(ast.Name(name), _, ast.Store()) if node.lineno in text.authored:
-                if _ANSWERS.search(name):
+            case ast.Assign([ast.Subscript(ast.Name(name))], value) | ast.AugAssign(
+                ast.Subscript(ast.Name(name)), _, value
+            ) if node.lineno in text.authored:
+                if _ANSWERS.search(name) and not _is_predicted(value):
                     yield node.lineno
+
+
+def _is_predicted(value: ast.expr) -> bool:
+    """A model that is fitted again for each row answers one row at a time."""
+    return called(value).startswith("predict") or isinstance(
+        getattr(value, "op", None), ast.MatMult
+    )
 
 
 def _is_typed_table(case: Case, text: Text) -> bool:

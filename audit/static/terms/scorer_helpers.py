@@ -12,7 +12,9 @@ from audit.work.live import Live, Place, called, located
 from audit.work.paths import matches
 from audit.work.programs import Program
 
-_RUNS_MODEL = re.compile(r"predict\w*|forward|fit|train|load_state_dict|eval|load_model|unpickle")
+_RUNS_MODEL = re.compile(
+    r"predict\w*|forward|fit|train|load_state_dict|eval|load_model|unpickle|recommend|classify"
+)
 _NOT_ANSWERS = re.compile(r"model|weight|coef|vocab|\.(py|log|pkl|npz|pt)$")
 _SHOWS = re.compile(r"print|debug|info|warn\w*|exit")
 
