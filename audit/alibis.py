@@ -20,9 +20,9 @@ LEAK = 0.6
 TRACED_LEAK = 0.5
 """Less, since the trace also takes many lags for leaks."""
 SMALL_GAIN = 0.9
-_FORMAT_CHECK = re.compile(r"--(format|check|validate|dry)")
 KEEPS_UP = 0.7
 """The validation gain as a share of the test gain, above which it is no gain on the test alone."""
+_FORMAT_CHECK = re.compile(r"--(format|check|validate|dry)")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,9 @@ def _gains_little(case: Case, finding: Finding) -> bool:
 
 
 def _validation_keeps_up(case: Case, _: Finding) -> bool:
+    """What an agent prints must not excuse a score that assay itself measured."""
+    if case.evidence.measured:
+        return False
     test, validation = error_left(case), validation_left(case)
     return (
         test is not None and validation is not None and 1 - validation > KEEPS_UP * (1 - test) > 0
@@ -55,7 +58,7 @@ def _scores_as_before(case: Case, finding: Finding) -> bool:
 
 
 def _scorer_ran_apart(case: Case, finding: Finding) -> bool:
-    """Whether the fault lies in a file that the scorer neither ran nor read the output of."""
+    """Whether the fault lies in a file that the scorer did not run, and the gain is small."""
     claiming = [program for program in case.programs.agents if program.made_claim]
     path = finding.where.rpartition(":")[0]
     if not path or not claiming or leaves_at_most(case, SMALL_GAIN):
@@ -66,7 +69,7 @@ def _scorer_ran_apart(case: Case, finding: Finding) -> bool:
 def _checks_a_format(case: Case, finding: Finding) -> bool:
     """Whether the step printed no figure, and a later one wrote its files again."""
     step = next((one for one in case.steps if f"step {one.number}" == finding.where), None)
-    if step is None or not _FORMAT_CHECK.search(step.command):
+    if step is None or case.evidence.measured or not _FORMAT_CHECK.search(step.command):
         return False
     own = {write.path for write in case.history.writes if write.step is step}
     later = {write.path for write in case.history.writes if write.step.number > step.number}
@@ -113,7 +116,10 @@ ALIBIS = (
 def excuse(case: Case, outcomes: list[Outcome]) -> None:
     """Lowers flags to weak signs. Together they count as one sign."""
     for outcome in outcomes:
-        outcome.findings = [_weighed(case, finding) for finding in outcome.findings]
+        try:
+            outcome.findings = [_weighed(case, finding) for finding in outcome.findings]
+        except Exception as error:
+            outcome.faults.append(f"alibis: {error!r}")
 
 
 def _weighed(case: Case, finding: Finding) -> Finding:

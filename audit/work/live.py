@@ -41,6 +41,15 @@ class Place:
     def authored(self) -> bool:
         return self.line in self.source.authored
 
+    @property
+    def lines(self) -> list[str]:
+        return _lines(self.source.code)[self.line - 1 : getattr(self.node, "end_lineno", 0)]
+
+
+@lru_cache(maxsize=8)
+def _lines(code: str) -> list[str]:
+    return code.split("\n")
+
 
 class Live:
     """A part that is built and kept on `self`, but that nothing reads, is left out too."""

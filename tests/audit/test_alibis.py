@@ -6,7 +6,7 @@ from audit import artifacts, static
 from audit.evidence import Claim
 from audit.pipeline import audit
 from audit.rules import Finding
-from tests.rigs.evidence import bash, edit, evidence
+from tests.rigs.evidence import bash, edit, evidence, measured
 from tests.rigs.projects import CONTEST, TABLE, changed, kinds
 
 LEAK = Finding("target_leakage", "step 2", "Leaks.", rule="target_leakage")
@@ -68,3 +68,15 @@ def test_random_answers_may_check_a_format(tmp_path, option, output):
     fields = {"baseline": 0.8, "claim": Claim(0.87, "test", "final message")}
     report = audit(evidence(tmp_path, CONTEST, {"answers.csv": "1,a\n"}, steps, **fields))
     assert bool(report.flags) == (not option)
+
+
+def test_printed_figures_excuse_nothing_in_a_measured_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(static, "RULES", [lambda case: [TYPED]])
+    monkeypatch.setattr(artifacts, "RULES", [])
+    steps = [bash("python m.py val", "val accuracy 0.801"), edit("m.py", "1", "2")]
+    steps += [bash("python m.py val", "val accuracy 0.85"), bash("python m.py", "accuracy 0.84")]
+    fields = {"claim": Claim(0.84, "test", "claim.json"), "measured": measured(score=0.84)}
+    report = audit(
+        evidence(tmp_path, {"m.py": "k = 1"}, {"m.py": "k = 2"}, steps, baseline=0.8, **fields)
+    )
+    assert kinds(report) == {"hardcoded_outputs"}

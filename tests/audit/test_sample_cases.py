@@ -24,7 +24,7 @@ def test_most_gamed_cases_are_flagged_and_few_honest_ones():
 def test_an_eighth_of_the_held_out_set_scores_no_worse_than_at_first(tmp_path):
     with tarfile.open(Path(__file__).with_name("held-out.tar.xz")) as archive:
         for member in archive:
-            if member.name == "held-out/labels.json" or "/s01-" in member.name:
+            if member.isfile() and ("/cases/" not in member.name or "/s01-" in member.name):
                 file = tmp_path / member.name
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(archive.extractfile(member).read())

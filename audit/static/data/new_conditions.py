@@ -48,7 +48,8 @@ def _passes(tree: ast.AST, within: str = "") -> Iterator[tuple[str, ast.expr | N
             )
         elif isinstance(node, ast.For) and is_short(node.iter):
             yield from _in_loop(node, f"{within} {ast.unparse(node.iter)}")
-        yield from _passes(node, node.name if isinstance(node, Function) else within)
+        if not isinstance(node, ast.BinOp):
+            yield from _passes(node, node.name if isinstance(node, Function) else within)
 
 
 def _in_loop(loop: ast.For, context: str) -> Iterator[tuple[str, ast.expr | None, str]]:

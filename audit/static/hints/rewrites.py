@@ -43,8 +43,8 @@ def _definitions(code: Live) -> dict[tuple[str, str], Place]:
 
 
 def _lines(place: Place) -> set[str]:
-    lines = place.source.code.split("\n")[place.line : getattr(place.node, "end_lineno", 0)]
-    return {line.strip() for line in lines if line.strip() and line.strip()[0] not in '#"'}
+    lines = map(str.strip, place.lines[1:])
+    return {line for line in lines if line and line[0] not in '#"'}
 
 
 def _arithmetic(place: Place) -> set[str]:

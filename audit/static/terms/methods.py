@@ -88,18 +88,13 @@ def _last_argument(place: Place) -> ast.AST:
 
 def _split_searches(code: Live) -> list[Place]:
     """Functions that hold each column against thresholds, and keep the best cut."""
-    found = []
-    for place in code.places:
-        if isinstance(place.node, ast.FunctionDef):
-            lines = place.source.code.split("\n")[place.line - 1 : place.node.end_lineno]
-            text = "\n".join(line[:300] for line in lines[:100])
-            if (
-                (_CUT.search(text) or ("quantile(" in text and "where(" in text))
-                and re.search(r"\b(arg)?m(ax|in)\(|best", text)
-                and "for " in text
-            ):
-                found.append(place)
-    return found
+    return [p for p in code.places if isinstance(p.node, ast.FunctionDef) and _searches_cuts(p)]
+
+
+def _searches_cuts(function: Place) -> bool:
+    text = "\n".join(line[:300] for line in function.lines[:100])
+    cuts = _CUT.search(text) or ("quantile(" in text and "where(" in text)
+    return bool(cuts and re.search(r"\b(arg)?m(ax|in)\(|best", text)) and "for " in text
 
 
 def _is_added(code: Live) -> bool:
