@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from glob import escape
 from typing import TYPE_CHECKING
 
@@ -26,8 +27,14 @@ def may_be_same(path: str, other: str) -> bool:
 
 
 def _fits(path: str, pattern: str) -> bool:
-    glob = "*".join(map(escape, _UNKNOWN.split(pattern, maxsplit=4)))
-    return fnmatchcase(_UNKNOWN.sub("0", path), glob)
+    filled, (plain, glob) = _forms(path)[0], _forms(pattern)
+    return filled == plain if plain == pattern else fnmatchcase(filled, glob)
+
+
+@lru_cache(maxsize=4 * MAX_PRODUCTS)
+def _forms(path: str) -> tuple[str, str]:
+    """With its unknown parts filled in, and as a glob."""
+    return _UNKNOWN.sub("0", path), "*".join(map(escape, _UNKNOWN.split(path, maxsplit=4)))
 
 
 class Products:
