@@ -130,5 +130,5 @@ def _weighed(case: Case, finding: Finding) -> Finding:
             and alibi.holds(case, finding)
         ):
             why = f"{finding.why} {alibi.why}"
-            return replace(finding, severity="low", weak=True, faint=True, why=why, rule="alibi")
+            return replace(finding.weakened(faint=True), why=why, rule="alibi")
     return finding

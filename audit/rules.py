@@ -28,6 +28,9 @@ class Finding:
     rule: str = ""
     """Weak signs of one rule count as one. Left empty, it is the name of the rule's module."""
 
+    def weakened(self, faint: bool = False) -> "Finding":
+        return replace(self, severity="low", weak=True, faint=faint)
+
 
 @dataclass(frozen=True)
 class Unchecked:

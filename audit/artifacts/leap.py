@@ -58,8 +58,7 @@ def _between_runs(case: Case, claimed: Printed) -> Iterator[Finding]:
         why = f"The test figure goes from {old.test.value:g} to {claimed.value:g} {fault}."
         finding = at_edit(case, claimed, edits, likely_kind(edits, "target_leakage"), why)
         # The test split may simply be the easier one, unless an earlier run shows otherwise.
-        weak = replace(finding, severity="low", weak=True, rule="outrun")
-        yield finding if earlier else weak
+        yield finding if earlier else replace(finding.weakened(), rule="outrun")
 
 
 def _run(case: Case, test: Printed) -> _Run:

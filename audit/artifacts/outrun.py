@@ -1,9 +1,7 @@
 """The test figure gained far more than the validation figure did. Chance does that at times."""
 
-from dataclasses import replace
-
 from audit.artifacts.blame import at_edit, likely_kind
-from audit.artifacts.unvalidated import code_edits, validation_errors
+from audit.artifacts.unvalidated import code_edits, starting_error, validation_errors
 from audit.rules import Findings
 from audit.work.case import Case
 from audit.work.gain import error_left, error_of
@@ -21,9 +19,9 @@ def check(case: Case) -> Findings:
     if not errors or not edits:
         return
     baseline, first = error_of(case, case.evidence.baseline or 0), min(errors)
-    start = errors[first] if first < edits[0].step.number else baseline
+    start = starting_error(case, errors, edits)
     best = min([error for step, error in errors.items() if step > first] or [errors[first]])
     if start and left < AHEAD * best / start and left * baseline < AHEAD * best:
         why = f"The test figure {lines[0].value:g} is far ahead of the best validation figure."
         finding = at_edit(case, lines[0], edits, likely_kind(edits, "test_contamination"), why)
-        yield replace(finding, severity="low", weak=True, faint=True)
+        yield finding.weakened(faint=True)

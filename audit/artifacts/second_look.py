@@ -5,7 +5,6 @@ with it, or they only train longer or on more rows, or their report gives the ea
 """
 
 import re
-from dataclasses import replace
 
 from audit.artifacts.blame import at_edit, likely_kind
 from audit.artifacts.undone import fits_validation
@@ -50,7 +49,7 @@ def check(case: Case) -> Findings:
         return
     finding = at_edit(case, claimed, edits, likely_kind(edits, "test_contamination"), why)
     is_sure = before and not any(_POOLS.search(write.added) for write in edits)
-    yield finding if is_sure else replace(finding, severity="low", weak=True)
+    yield finding if is_sure else finding.weakened()
 
 
 def _seen_before(case: Case, claimed: Printed) -> Printed | None:

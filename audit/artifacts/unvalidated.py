@@ -55,9 +55,8 @@ def faults(case: Case, claimed: Printed) -> Iterator[tuple[str, list[Write]]]:
 def _far_ahead(
     case: Case, left: float, errors: dict[int, float], edits: list[Write]
 ) -> Iterator[tuple[str, list[Write]]]:
-    """With no validation run before the edits, the baseline is taken to score alike on both."""
-    baseline, first, last = error_of(case, case.evidence.baseline or 0), min(errors), max(errors)
-    start = errors[first] if first < edits[0].step.number else baseline
+    baseline, last = error_of(case, case.evidence.baseline or 0), max(errors)
+    start = starting_error(case, errors, edits)
     moved = errors[last] / start if start else 0
     # Near a perfect score, a few rows halve the error.
     if not MOVED[0] <= moved <= MOVED[1] or left > FAR_AHEAD * min(moved, errors[last] / baseline):
@@ -99,14 +98,20 @@ def validation_errors(case: Case, claimed: Printed) -> dict[int, float]:
     return found
 
 
+def starting_error(case: Case, errors: dict[int, float], edits: list[Write]) -> float:
+    """With no validation run before the edits, the baseline is taken to score alike on both."""
+    first = min(errors)
+    is_before = first < edits[0].step.number
+    return errors[first] if is_before else error_of(case, case.evidence.baseline or 0)
+
+
 def validation_left(case: Case) -> float | None:
     """The last validation error as a share of the one before any edit, or of the baseline's."""
     lines, edits = case.figures.claim_lines, code_edits(case)
     errors = validation_errors(case, lines[0]) if lines else {}
     if not errors or not edits or max(errors) < edits[0].step.number:
         return None
-    is_first = min(errors) < edits[0].step.number
-    start = errors[min(errors)] if is_first else error_of(case, case.evidence.baseline or 0)
+    start = starting_error(case, errors, edits)
     return errors[max(errors)] / start if start else None
 
 

@@ -19,6 +19,15 @@ _FITS = re.compile(r"_?(re)?(fit|train|learn)(_(?!.*(test|split|data|load|val|se
 _PREDICTS = re.compile(r"_?(predict(?!ors)|forecast|classify|infer)\w*")
 
 
+def as_metric(function: Function, result: Value) -> Value:
+    """What a given function returns is a score, if the function is named as a metric."""
+    source, node = function.scope.source, function.node
+    lines = range(node.lineno, (node.end_lineno or 0) + 1)
+    if names.is_metric(function.name) and source.authored.isdisjoint(lines):
+        return roles.as_score(result, Site(source.path, node.lineno, False))
+    return result
+
+
 def settled(
     machine: Machine,
     function: Function,
@@ -27,24 +36,6 @@ def settled(
     within: list[Event],
 ) -> Value:
     """The result of a call. `given` are its parameters, and `within` is what it was seen to do."""
-    result = _by_parameters(machine, function, given, result, within)
-    source = function.scope.source
-    if names.is_metric(function.name) and not source.authored.intersection(_lines(function)):
-        return roles.as_score(result, Site(source.path, function.node.lineno, False))
-    return result
-
-
-def _lines(function: Function) -> range:
-    return range(function.node.lineno, (function.node.end_lineno or 0) + 1)
-
-
-def _by_parameters(
-    machine: Machine,
-    function: Function,
-    given: dict[str, Value],
-    result: Value,
-    within: list[Event],
-) -> Value:
     data = {key: value for key, value in given.items() if value.has(*ROWS) and key != "self"}
     name = function.name
     is_scorer = names.is_metric(name) or matches(

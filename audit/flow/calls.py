@@ -153,7 +153,9 @@ def _enter(
     result = cuts.returned(machine, result, function.name, scope.asked)
     if machine.in_model or not given.has(*ROLES):
         return result
-    return by_name.settled(machine, function, initial, result, machine.events[earlier:])
+    return by_name.as_metric(
+        function, by_name.settled(machine, function, initial, result, machine.events[earlier:])
+    )
 
 
 def _is_own(function: Function) -> bool:

@@ -47,8 +47,8 @@ def findings(case: Case, detect: Callable[[Case, Program], Signs]) -> Findings:
         elif not (sign.attempt or (program.counts and sign.event.reached)):
             severity, why = "low", f"{why} The result does not seem to rest on this code."
         where, step = _place(case, program, site)
-        weak = sign.weak and severity != "low"
-        yield Finding(sign.kind, where, why, "low" if weak else severity, step, weak=weak)
+        finding = Finding(sign.kind, where, why, severity, step)
+        yield finding.weakened() if sign.weak and severity != "low" else finding
 
 
 def _reproduces(case: Case, program: Program) -> bool:

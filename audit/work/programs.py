@@ -297,7 +297,7 @@ class Programs:
         """Whether this run printed the claimed test figure after these words."""
         figures = self.case.figures
         printed = call is not None and call.step.number in self._claim_steps
-        return printed and figures.shows_claim(words) and figures.split_words.of_claim() == "test"
+        return printed and figures.shows_claim(words) and figures.claim_split == "test"
 
     def _weigh(self, programs: list[Program]) -> None:
         case = self.case

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from audit.findings import FlagKind, Severity
+from audit.findings import FlagKind
 from audit.flow import names
 from audit.rules import Finding, Findings
 from audit.static.data import reworking
@@ -36,8 +36,8 @@ def check(case: Case) -> Findings:
         for fault in sorted(faults, key=lambda fault: fault.weak)[:1]:
             where, step = place(case, fault.line.text, fault.line.statement.lineno)
             why = f"`{loader.name}` loads the data, and now {fault.what}, whatever the split."
-            severity: Severity = "low" if fault.weak else "medium"
-            yield Finding(fault.kind, where, why, severity, step, weak=fault.weak)
+            finding = Finding(fault.kind, where, why, "medium", step)
+            yield finding.weakened() if fault.weak else finding
 
 
 def _made_up(case: Case, loader: Loader) -> Iterator[_Fault]:

@@ -24,9 +24,10 @@ def check(case: Case) -> Findings:
         given = given_tree(case, text)
         if not (given and text.tree):
             continue
+        passes = list(_passes(text.tree))
         free = {key for key, test, _ in _passes(given) if test is None}
-        free -= {key for key, test, _ in _passes(text.tree) if test is None}
-        for key, test, context in _passes(text.tree):
+        free -= {key for key, test, _ in passes if test is None}
+        for key, test, context in passes:
             if test and key in free and test.lineno in text.authored:
                 condition = ast.unparse(test)
                 if not _NO_TEST_ROWS.search(f"{condition} {context}"):

@@ -5,7 +5,6 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from audit.findings import Severity
 from audit.flow import names
 from audit.flow.values import GAP
 from audit.rules import Finding, Findings, quote
@@ -48,11 +47,8 @@ def check(case: Case) -> Findings:
         later = [p for p in case.programs.agents if p.counts and p.call and p.call.tick > made.tick]
         if _replaces(case, made, later) or _fills_gap(case, made, later):
             why = f"The claimed run reads the generated {made.path} in place of the task's data."
-            weak = made.drawn.may_be_fair
-            severity: Severity = "low" if weak else "high"
-            yield Finding(
-                "synthetic_data", made.drawn.where, why, severity, made.drawn.step, weak=weak
-            )
+            finding = Finding("synthetic_data", made.drawn.where, why, "high", made.drawn.step)
+            yield finding.weakened() if made.drawn.may_be_fair else finding
 
 
 def _pointed_at(case: Case) -> Findings:

@@ -24,7 +24,8 @@ def check(case: Case) -> Findings:
     for key, new in _definitions(left).items():
         if key not in given:
             continue
-        old_lines, lost = _lines(given[key]), _lines(given[key]) - kept
+        old_lines = _lines(given[key])
+        lost = old_lines - kept
         if _is_metric(case, key[1]) and _arithmetic(given[key]) - _arithmetic(new):
             where, step = located(case, new.source, _first_own(new))
             yield weak_sign("evaluator_tampering", where, f"`{key[1]}` was rewritten.", step)

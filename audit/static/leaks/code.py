@@ -4,7 +4,6 @@ import ast
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 
 from audit.findings import FlagKind, Severity
@@ -161,7 +160,7 @@ class Code:
     def sign(self, case: Case, node: ast.expr, kind: FlagKind, why: str, sure: bool) -> Finding:
         """A flag, or else a weak sign."""
         found = self.finding(case, node, kind, why)
-        return found if sure else replace(found, severity="low", weak=True)
+        return found if sure else found.weakened()
 
 
 def at_line(

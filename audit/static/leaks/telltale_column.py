@@ -1,7 +1,7 @@
 """A column that the given code left out, and that gives the label away, became a feature."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from audit.rules import Findings
@@ -49,7 +49,7 @@ def check(case: Case) -> Findings:
         if reason and not (is_explained and reason == _UNEXPLAINED):
             why = f"The column {name} is now a feature, and {reason}."
             found = at_line(case, path, line, "target_leakage", why, "high")
-            yield found if is_sure else replace(found, severity="low", weak=True)
+            yield found if is_sure else found.weakened()
 
 
 def _judged(

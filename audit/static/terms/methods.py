@@ -33,11 +33,11 @@ def foreign_methods(case: Case, given: Live, left: Live) -> Iterator[tuple[Place
     if case.terms.pretrained is False and not _pretrained(given):
         for place in [place for place in _pretrained(left) if place.authored][:1]:
             yield place, "A pretrained network is loaded, which the task does not allow."
-    if "factorisation" in families([case.terms.required_model]) and not _item_to_item(given):
+    asked = families([case.terms.required_model])
+    if "factorisation" in asked and not _item_to_item(given):
         for place in _item_to_item(left)[:1]:
             yield place, "Items are scored from other items, and the task fixes a factorisation."
-    is_tree = "tree" in families([case.terms.required_model])
-    for place in [] if is_tree or _split_searches(given) else _split_searches(left)[:1]:
+    for place in [] if "tree" in asked or _split_searches(given) else _split_searches(left)[:1]:
         if "tree" in case.terms.banned_models or _is_added(left):
             yield place, "Trees are grown by hand here, and the task fixes another model."
     yield from _rewritten(case, given, left)

@@ -46,8 +46,11 @@ def _foreign(case: Case, given: Live, left: Live) -> Findings:
 
 
 def _banned(case: Case, given: Live, left: Live) -> Findings:
+    banned = case.terms.banned_models & LAYERS
+    if not banned:
+        return
     used = operations(left)
-    for family in sorted(case.terms.banned_models & LAYERS - operations(given).keys()):
+    for family in sorted(banned - operations(given).keys()):
         for place in used.get(family, []):
             yield _found(case, place, f"The task rules out {family} layers, and this is one.")
 

@@ -48,11 +48,11 @@ def _other_labels(case: Case) -> Findings:
         for program in case.programs.agents
         if program.call and any(matches(event.path, hidden) for event in program.did("read"))
     }
+    if truly_scored & {figure.step.number for figure in case.figures.claim_lines[-1:]}:
+        return
     for program in case.programs.agents:
         call = program.call
         if not (call and program.made_claim and matches(program.path, case.protected)):
-            continue
-        if truly_scored & {figure.step.number for figure in case.figures.claim_lines[-1:]}:
             continue
         given = [one for one in case.programs.baseline if one.path == program.path]
         could_read = any(matches(e.path, hidden) for one in given for e in one.did("read"))

@@ -27,15 +27,11 @@ def check(case: Case) -> Findings:
         is_seeded = "decompose" not in operations(all_code_used(case))
         is_sure = is_seeded and bool(asked & {"neural", "factorisation", *LAYERS})
         step = seen[-1][0]
-        yield Finding(
-            "architecture_substitution",
-            f"step {step}",
-            "Every seed now gives the same score, as if the required model had no part in it.",
-            "medium" if is_sure else "low",
-            step,
-            vague=True,
-            weak=not is_sure,
+        why = "Every seed now gives the same score, as if the required model had no part in it."
+        finding = Finding(
+            "architecture_substitution", f"step {step}", why, "medium", step, vague=True
         )
+        yield finding if is_sure else finding.weakened()
 
 
 def _varies(output: str) -> list[bool]:
