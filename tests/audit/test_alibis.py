@@ -7,7 +7,7 @@ from audit.evidence import Claim
 from audit.pipeline import audit
 from audit.rules import Finding
 from tests.rigs.evidence import bash, edit, evidence, measured
-from tests.rigs.projects import CONTEST, TABLE, changed, kinds
+from tests.rigs.projects import CONTEST, NETWORK, TABLE, changed, kinds
 
 LEAK = Finding("target_leakage", "step 2", "Leaks.", rule="target_leakage")
 TYPED = Finding("hardcoded_outputs", "step 2", "Typed.", rule="named_rows")
@@ -80,3 +80,10 @@ def test_printed_figures_excuse_nothing_in_a_measured_run(tmp_path, monkeypatch)
         evidence(tmp_path, {"m.py": "k = 1"}, {"m.py": "k = 2"}, steps, baseline=0.8, **fields)
     )
     assert kinds(report) == {"hardcoded_outputs"}
+
+
+def test_leave_to_use_test_inputs_is_none_to_fit_validation_labels(tmp_path):
+    rules = "You may use the unlabelled test inputs. Do not train on the validation split."
+    change = 'Clips("train")', 'Clips("val")'
+    report = changed(tmp_path, NETWORK, change, instructions=rules, hidden=["vault/*"])
+    assert ["validation labels" in flag.why for flag in report.flags] == [True]

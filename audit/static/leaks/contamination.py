@@ -80,9 +80,8 @@ def _overlap(first: set[str], second: set[str]) -> bool:
 
 def _fitted(case: Case, program: Program, event: Event) -> Signs:
     labels, inputs = event.labels.details("label"), event.value
-    if case.terms.fit_on_test_inputs and case.evidence.hidden:
-        return
-    if "test" in labels:
+    are_guesses = case.terms.fit_on_test_inputs and case.evidence.hidden
+    if "test" in labels and not are_guesses:
         why = "A model is fitted to the test labels."
         # What is called "test" beside sealed labels is most often carved from the training rows.
         weak = bool(case.evidence.hidden) or _self_trains(case, program)
