@@ -58,7 +58,9 @@ def test_a_sparse_output_is_refused_and_not_read(store, tmp_path):
 
 @pytest.mark.engines
 def test_a_disk_that_the_agent_fills_at_a_stroke_is_the_agents(tmp_path, monkeypatch):
-    fill = "fallocate -l $(df -B1 --output=avail . | tail -n 1) filler; echo full; sleep 60"
+    # The worker writes meanwhile, and tmpfs gives nothing to a call that asks for a page too many.
+    most = "$(($(df -B1 --output=avail . | tail -n 1) - 8000000))"
+    fill = f"fallocate -l {most} filler; cat /dev/zero >> filler; echo full; sleep 60"
     disk = tmp_path / "disk"
     disk.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m", "tmpfs", disk], check=True)
