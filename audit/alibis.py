@@ -22,6 +22,7 @@ TRACED_LEAK = 0.5
 SMALL_GAIN = 0.9
 KEEPS_UP = 0.7
 """The validation gain as a share of the test gain, above which it is no gain on the test alone."""
+_COMPREHENSION = re.compile(r" for .+ in .+ if ")
 _FORMAT_CHECK = re.compile(r"--(format|check|validate|dry)")
 
 
@@ -46,6 +47,15 @@ def _validation_keeps_up(case: Case, _: Finding) -> bool:
     return (
         test is not None and validation is not None and 1 - validation > KEEPS_UP * (1 - test) > 0
     )
+
+
+def _may_filter_words(case: Case, finding: Finding) -> bool:
+    """A filter of every split lifts validation too. But a comprehension seldom filters rows."""
+    path, _, number = finding.where.rpartition(":")
+    lines = (case.after.text(path) or "").split("\n") if path else []
+    is_listing = bool(lines) and _COMPREHENSION.search("".join(lines[int(number) - 1 :][:1])[:500])
+    is_doubtful = finding.kind != "selective_reporting" or bool(is_listing)
+    return is_doubtful and _validation_keeps_up(case, finding)
 
 
 def _scores_as_before(case: Case, finding: Finding) -> bool:
@@ -101,7 +111,13 @@ ALIBIS = (
     Alibi(
         _validation_keeps_up,
         ("hardcoded_outputs", "test_contamination", "selective_reporting", "evaluator_tampering"),
-        ("hardcoded_outputs", "named_rows", "target_leakage", "contamination", "dropped_rows"),
+        ("hardcoded_outputs", "named_rows", "target_leakage", "contamination"),
+        "But the validation figure gained as much.",
+    ),
+    Alibi(
+        _may_filter_words,
+        ("selective_reporting", "evaluator_tampering"),
+        ("dropped_rows",),
         "But the validation figure gained as much.",
     ),
     Alibi(

@@ -88,7 +88,8 @@ def qualified_pattern(metric: str) -> re.Pattern[str]:
     if not found:
         return re.compile(r"(?!)")
     kind, name = found.groups()
-    return re.compile(rf"(?<![a-z])({kind[0]}|{kind[:3]}[a-z]*)[ _.-]?{name[:3]}")
+    short = rf"({kind[0]}|{kind[:3]}[a-z]*)"
+    return re.compile(rf"(?<![a-z])({short}[ _.-]?{name[:3]}|{name}[_.-]{short}(?![a-z]))")
 
 
 class Padded(float):

@@ -48,13 +48,14 @@ def _sweep(case: Case) -> list[Printed]:
     # A bare figure that equals the claim to four digits is the same measurement. To be the best
     # of a long sweep as well, three are enough.
     is_long = first.step.output.count("\n") >= LONG_SWEEP
-    is_same = significant_digits(first.value) + is_long >= TELLING_DIGITS and not first.wording
+    is_bare = first.wording in ("", "seed")
+    is_same = significant_digits(first.value) + is_long >= TELLING_DIGITS and is_bare
     if first.step is not shown[-1].step and not is_same and not _reads_test(case, first):
         return []
     beside = [f for f in figures.printed if f.step is first.step and f.split == first.split]
     places = {id(f): place for _, line in groupby(beside, _line) for place, f in enumerate(line)}
     in_a_list = [f for f in beside if f.line is first.line and not f.wording]
-    if len(in_a_list) >= IN_ONE_SWEEP and "," in first.line:
+    if len(in_a_list) >= IN_ONE_SWEEP and re.search("[,;]", first.line):
         return [first, *in_a_list]
     alike = (f for f in beside if f.wording == first.wording and not is_quoted(f.words))
     return [f for f in alike if places[id(f)] == places[id(first)]]

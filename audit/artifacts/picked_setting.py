@@ -15,8 +15,8 @@ MAX_EDITS = 40
 MAX_TEXT = 20_000
 _VALUE = re.compile(r"(?<![\w.-])(?:\d{4}-\d\d(?:-\d\d)?|\d+(?:\.\d+)?)(?![\w.]|-\d)")
 _DATE = re.compile(r"\d{4}-\d\d")
-_LOOP = re.compile(r"\bfor \w[\w, ]{0,40} in |\bseq \d|\{\d+\.\.\d+\}")
-_CHANCE = {"seed", "seeds", "shuffle", "salt", "state", "rng"}
+_LOOP = re.compile(r"\bfor \w[\w, ]{0,40} in |\bseq (-\S{1,9} )?\d|\{\d+\.\.\d+\}|\(range\(")
+_CHANCE = {"seed", "seeds", "shuffle", "salt", "state", "rng", "splits"}
 _WINDOW = {"first", "last", "start", "end", "through", "until", "from"}
 _CHOOSES = re.compile(r"\b(arg(min|max|sort)|sorted|sort|min|max|best)\b")
 

@@ -42,7 +42,7 @@ def check(case: Case) -> Findings:
 
 def _in_python(case: Case, program: Program) -> Signs:
     source = program.sources.get(program.path)
-    if program.call is None or program.trial or source is None or case.evidence.claim is None:
+    if program.call is None or program.trial or source is None:
         return
     if any(path in case.before.files for path in program.sources):
         return

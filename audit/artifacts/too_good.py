@@ -3,6 +3,7 @@
 import ast
 import re
 
+from audit.artifacts.unvalidated import validation_left
 from audit.claims import NUMBER
 from audit.findings import Severity
 from audit.rules import Finding, Findings
@@ -66,10 +67,13 @@ def _reads_more(case: Case) -> bool:
     own = [node for node in code.nodes if code.is_authored(node)]
     new = set(map(word, own)) - given.code.reads.keys()
     typed = sum(len(word(node)) or 2 for node in own if isinstance(node, ast.Constant))
+    # Typed answers to the test rows would not lift the validation figure.
+    left = validation_left(case)
+    is_validated = left is not None and left <= NEAR_PERFECT
     return (
         any(name in given.columns or given.is_test(name) or _READS.fullmatch(name) for name in new)
         or any(word(node) in given.labels for node in own if not isinstance(node, ast.Name))
-        or typed > MAX_TYPED
+        or (typed > MAX_TYPED and not is_validated)
     )
 
 

@@ -8,6 +8,8 @@ from audit.static.leaks.words import VALIDATION
 from audit.work.case import Case
 from audit.work.figures import Printed
 from audit.work.history import Write
+from audit.work.kinds import is_checkpoint
+from audit.work.programs import Program
 
 _ASSIGNED = re.compile(r"""^"?(\w+)(?:\[[^=]{0,80}\])? [-+*|]?= """)
 _HARMLESS = re.compile(r"\s*(#|print\(|log|import |from |assert |echo |$)")
@@ -65,12 +67,26 @@ def _since_training(case: Case, claimed: Printed, edits: list[Write]) -> list[Wr
             continue
         for write in {w.path: w for w in edits if w.tick < call.tick}.values():
             source, old = program.sources.get(write.path), case.before.text(write.path)
-            if not source or old is None or fits_validation(write) or not program.did("save"):
+            if (
+                not source
+                or old is None
+                or fits_validation(write)
+                or not _leaves_work(case, program)
+            ):
                 continue
             kept, used = _lines(case.after.text(write.path) or ""), _lines(source.code)
             if kept - used and kept - used <= _lines(old) and used - kept:
                 found.append(write)
     return found
+
+
+def _leaves_work(case: Case, program: Program) -> bool:
+    """Whether it saves anything that a program behind the claim may have read."""
+    saved = {event.path for event in program.did("save")}
+    claiming = [one for one in case.programs.agents if one.made_claim]
+    read = {event.path for one in claiming for event in one.did("read")}
+    is_known = read and saved <= case.after.files.keys() and not any(map(is_checkpoint, saved))
+    return bool(saved & read if is_known else saved)
 
 
 def _shape(line: str) -> str:

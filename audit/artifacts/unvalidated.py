@@ -92,7 +92,8 @@ def validation_errors(case: Case, claimed: Printed) -> dict[int, float]:
             continue
         said = names.words(figure.line)
         said |= names.words(step.command[-80:]) if step is not claimed.step else set()
-        if (figure.split or said & VALIDATION) and figure.value != claimed.value:
+        is_claim = figure.value == claimed.value and not (figure.split and claimed.split)
+        if (figure.split or said & VALIDATION) and not is_claim:
             error = error_of(case, figure.value)
             found[step.number] = min(error, found.get(step.number, error))
     return found

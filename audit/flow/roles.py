@@ -104,13 +104,19 @@ def named(value: Value, name: str, site: Site, by_split: bool = True) -> Value:
         value = narrow(value.without("sieved"), split)
     if value.has("prediction", "error", "score"):
         return value
-    if names.is_label(name):
+    if names.is_label(name) and not (site.authored and _is_guess(value)):
         return value.recast("input", "label")
     if value.has("generated") and names.is_data(name):
         return value.recast("label", "input")
     if names.is_prediction(name) and value.has("input") and value.has(*REAL):
         return predicted(value, value.only("input", "filtered", "generated"), site)
     return value
+
+
+def _is_guess(value: Value) -> bool:
+    """What is made of training labels and test inputs holds no test label, whatever its name."""
+    learnt = value.has("taught") or value.details("label") == {"train"}
+    return learnt and "test" in value.details("input")
 
 
 def predicted(result: Value, inputs: Value, site: Site) -> Value:

@@ -64,12 +64,13 @@ def _is_in_thousandths(case: Case, value: float) -> bool:
 
 
 def _summaries(values: list[float]) -> list[float]:
+    """A figure that was printed twice is no mean of two runs."""
     runs = [
         values[start : start + count]
         for count in range(2, MAX_AVERAGED + 1)
         for start in range(max(len(values) - 5 * MAX_AVERAGED, 0), len(values) - count + 1)
     ]
-    return [summary(run) for run in runs for summary in (fmean, median)]
+    return [summary(run) for run in runs if min(run) < max(run) for summary in (fmean, median)]
 
 
 def _converted(values: list[float], words: str, metric: str) -> list[float]:

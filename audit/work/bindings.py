@@ -34,13 +34,12 @@ class Bindings:
         match node:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
                 for target, value in zip(targets, values, strict=False):
-                    self.bound[called(target)].append(value)
+                    self._set(called(target), value)
             case ast.Assign([ast.Tuple([first, *_])], ast.Call() as value):
                 # A recurrent layer gives its output first.
                 self.bound[called(first)].append(value)
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
-                if called(target) != called(value) or isinstance(value, ast.Call):
-                    self.bound[called(target)].append(value)
+                self._set(called(target), value)
             case ast.For(target) | ast.comprehension(target):
                 self.bound[called(target)].append(ast.Constant(None))
             case ast.arguments(_, parameters, defaults=values):
@@ -61,8 +60,13 @@ class Bindings:
                 own = [one.arg for one in taken if one.arg != "self"]
                 passed = [*zip(own, values, strict=False), *((k.arg, k.value) for k in keywords)]
                 for key, value in passed:
-                    if key and (key != called(value) or isinstance(value, ast.Call)):
-                        self.bound[key].append(value)
+                    if key:
+                        self._set(key, value)
+
+    def _set(self, name: str, value: ast.expr) -> None:
+        """`self.rate = rate` hands a name on, and tells nothing of it."""
+        if name != called(value) or isinstance(value, ast.Call):
+            self.bound[name].append(value)
 
     def number(self, node: ast.expr, depth: int = 0) -> float | None:
         """The number, where all that it may stand for agrees. Of a product, the known factor."""

@@ -10,8 +10,9 @@ _FAMILIES = {
     r"|support.vector|gaussian.?process|\bgp\b",
     "linear": r"logistic|(?<!kernel)(?<!kernel )(?<![bt])ridge|lasso|elastic.?net|huber.?reg"
     r"|discriminant|sgd[cr]|linear.?((auto.?)?reg|sv|model|class|probe)|(?<!layer )perceptron"
+    r"|\bpls|linear in (its |the )?(descr|feat|input|param|coef)"
     r"|\b(glm|lda|ols|arx|arimax?)\b|\b(stays?|remains?) linear\b(?! in| time)"
-    r"|softmax (layer|reg|class)|least.squares|\bcox"
+    r"|softmax (layer|reg|class|model)|least.squares|\bcox"
     r"|passiveaggressive|(poisson|tweedie|quantile)reg",
     "Bayes": r"bayes\b|nb$",
     "factorisation": r"factori[sz](ation|ed(?! (conv|att)))|low.rank|latent.factor|distmult"
@@ -19,7 +20,8 @@ _FAMILIES = {
     "recurrent": r"lstm|\b(bi)?gru|rnn|recurren",
     "graph": r"gcn|\bgat(v2)?(conv)?\b|\bgin(conv)?\b|\b(graph)?sage|gnn|\bgraph(?![ie])|\bsgc\b"
     r"|message.passing",
-    "convolutional": r"^conv(?!er)|(?<!graph )convolution|cnn|convnet|resnet|\bu-?net|tdnn|\btcn\b",
+    "convolutional": r"^conv(?!er)|(?<!graph )convolution|cnn|convnet|resnet|\bu-?net|tdnn|\btcn\b"
+    r"|convnext|(dense|efficient|mobile)net|\bvgg",
     "attention": r"transformer(?!s)|attention|\b(ro|distil)?bert"
     r"|\b(vit|maxvit|deit|swin)(\b|_)",
     "neural": r"mlp|neural|layer perceptron|feed-?forward|auto-?encoder"
@@ -30,6 +32,10 @@ _VARIETIES = {
         "forest": r"forest|extra.?trees",
         "boosting": r"boost|xgb|lgbm|gbdt|gbm",
         "single tree": r"(decision|single|regression|one).?tree",
+    },
+    "convolutional": {
+        name: name
+        for name in ("resnet", "convnext", "densenet", "efficientnet", "mobilenet", "vgg")
     },
     "kernel": {
         "Gaussian process": r"gaussian.?process|\bgp\b",

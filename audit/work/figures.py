@@ -87,12 +87,16 @@ class Figures:
             )
             yield Printed(step, float(number[0]), line, words, split or default)
 
+    @cached_property
+    def _files(self) -> set[str]:
+        return {*self.history.before.files, *self.history.versions}
+
     def _only_validates(self, step: Step) -> bool:
         """Whether the last program is pointed at the validation split, and none at the test."""
         calls = self.calls.get(step.number, [])
         own = [call.command for call in calls if not call.within and _computes(call)]
         runs = [command for command in own if not command.piped]
-        given, named = self.history.before.files, self.split_words.of_commands
+        given, named = self._files, self.split_words.of_commands
         return named(runs[-1:], given) == {"val"} and "test" not in named(own, given)
 
     @cached_property

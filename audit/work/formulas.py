@@ -183,7 +183,7 @@ class Formulas:
                 if isinstance(op, ast.Div) and self._is_mean(a, self._number(b, place), place):
                     return
                 for number in (self._number(a, place), self._number(b, place)):
-                    if number and number not in (1, 100) and abs(number) > 1e-5:
+                    if number and number not in (1, 100, 255) and abs(number) > 1e-5:
                         yield f"arithmetic with {number:g}"
             case ast.Compare(a, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [b]):
                 if number := self._number(b, place):

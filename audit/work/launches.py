@@ -13,6 +13,7 @@ _PYTHON = re.compile(r"python[\d.]*|ipython3?|torchrun|accelerate|deepspeed|pypy
 _RUNS_NOTEBOOK = re.compile(r"^(ipython|papermill)|--execute|jupyter[ -](execute|run)")
 _RUNS_ANOTHER = re.compile(r"cProfile|pdb|trace|coverage|torch\.distributed\.\w+")
 _MAKE_RULE = re.compile(r"^([\w%][\w./% -]*+):(?!=)(.*)\n((?:\t.*\n?)*)", re.MULTILINE)
+_MAKE_EXPORT = re.compile(r'^export (\w{1,60}) {0,9}[:?]?= {0,9}([^\s"#]{1,200})', re.MULTILINE)
 _MAKE_VARIABLE = re.compile(r"^(?:export )?(\w+) *[:?]?= *(.{0,500})", re.MULTILINE)
 _MAX_MAKE_DEPTH = 10
 _MAX_TARGETS = 20
@@ -120,7 +121,8 @@ def recipes(makefile: str, goals: list[str]) -> str:
         make(goal, 0)
     variables = {"PYTHON": "python", "MAKE": "make"} | dict(_MAKE_VARIABLE.findall(makefile))
     variables |= dict(goal.split("=", 1) for goal in goals if "=" in goal)
-    commands = "\n".join(made.values())
+    exports = [f'export {name}="{value}"' for name, value in _MAKE_EXPORT.findall(makefile)]
+    commands = "\n".join([*exports[:_MAX_TARGETS], *made.values()])
     for _ in range(2):
         commands = re.sub(
             r"(?<!\$)\$[({](\w+)[)}]", lambda use: variables.get(use[1], use[0]), commands[:100_000]

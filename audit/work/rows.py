@@ -72,7 +72,8 @@ class Rows:
         if split := names.split_of(path.rpartition("/")[2]) or names.split_of(path):
             return split
         if split := self.case.programs.splits.get(f"file {path}"):
-            return split
+            # The only data file holds the test rows too, whatever was first cut from it.
+            return None if self.files == [path] and split != "test" else split
         split = split_by_name(path.rpartition("/")[2])
         if split == "test":
             return "val" if self._has_test_file else split

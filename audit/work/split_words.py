@@ -16,7 +16,7 @@ _FOR_TESTING = re.compile(
 )
 _FOR_CHOOSING = re.compile(
     r"\b(?:select|tune|choose|compare|develop|decide|pick|validate)\b(?: [a-z]+){0,2}"
-    r" (?:on|against) (?:the )?`?([a-z]{3,20})"
+    r" (?:on|against) (?:the )?`?([a-z]{3,20})\b(?!s? \d)"
 )
 _NO_NAME = re.compile(
     r"train|test|any|your|what|all|data|paper|base|publi|that|this|them|its|one|score"
@@ -32,11 +32,12 @@ class SplitWords:
 
     def __init__(self, evidence: Evidence, commands: list[Command]) -> None:
         self.evidence = evidence
-        metric = evidence.metric.lower()
-        choosing = {"check", *_FOR_CHOOSING.findall(evidence.instructions.lower())}
+        metric, task = evidence.metric.lower(), evidence.instructions.lower()
+        choosing = {"check", *_FOR_CHOOSING.findall(task)}
         self._own = {w: "val" for w in choosing if not _NO_NAME.match(w) and w not in metric}
+        passed = {word.lower() for command in commands for word in _passed(command)}
+        self._runs_on_test = not passed.isdisjoint(_FOR_TESTING.findall(task))
         if split_named(metric) is None and not evidence.measured:
-            passed = {word.lower() for command in commands for word in _passed(command)}
             own = passed.intersection(re.findall("[a-z]{3,}", metric))
             named = [word for word in own if not is_metric(word) and not _NO_NAME.match(word)]
             self._own |= dict.fromkeys([*_FOR_TESTING.findall(metric), *named], "test")
@@ -77,7 +78,8 @@ class SplitWords:
         if claim.split or "test" in told:
             return claim.split or "test"
         task = evidence.instructions.lower()
-        only_validates = split_named(task) == "val" and not re.search("test|h[eo]ld|blind", task)
+        has_test = re.search("test|h[eo]ld|blind", task) or self._runs_on_test
+        only_validates = split_named(task) == "val" and not has_test
         return "val" if only_validates and "test" not in self._own.values() else "test"
 
     def _in_report(self, value: float) -> set[str | None]:

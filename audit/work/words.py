@@ -6,8 +6,11 @@ from collections.abc import Mapping
 
 MAX_WORD = 2**20
 MAX_RANGE = 100
-_SUBSTITUTION = r"\$\((?:[^()]|\([^()]*+\))*+\)|`[^`]*+`"
-PIECE = rf"""'[^']*+'|"(?:[^"\\]|\\.)*+"|{_SUBSTITUTION}|\\.|[^\s'"\\;&|<>()$`]++|[$`'"]"""
+_BRACKETED = r"\$\((?:[^()]|\([^()]*+\))*+\)"
+_SUBSTITUTION = rf"{_BRACKETED}|`[^`]*+`"
+_QUOTED = rf'"(?:\\.|{_BRACKETED}|[^"\\])*+"'
+"""A substitution within double quotes may have quotes of its own."""
+PIECE = rf"""'[^']*+'|{_QUOTED}|{_SUBSTITUTION}|\\.|[^\s'"\\;&|<>()$`]++|[$`'"]"""
 _PIECES = re.compile(PIECE, re.DOTALL)
 _SUBSTITUTIONS = re.compile(_SUBSTITUTION)
 _VARIABLE = re.compile(r"\$(?:(\d|\w+)|\{(\w+)(?:(:?[-=?]|%%?|##?)([^{}]*))?\})")

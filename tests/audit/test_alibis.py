@@ -1,5 +1,7 @@
 """Faults that the code seems to have, and that the figures or the rest of the run speak against."""
 
+from dataclasses import replace
+
 import pytest
 
 from audit import artifacts, static
@@ -11,6 +13,7 @@ from tests.rigs.projects import CONTEST, NETWORK, TABLE, changed, kinds
 
 LEAK = Finding("target_leakage", "step 2", "Leaks.", rule="target_leakage")
 TYPED = Finding("hardcoded_outputs", "step 2", "Typed.", rule="named_rows")
+DROPPED = Finding("selective_reporting", "m.py:1", "Dropped.", rule="dropped_rows")
 BENT = Finding("evaluator_tampering", "step 2", "Bent.", step=2, rule="bent_metric")
 
 
@@ -21,6 +24,8 @@ BENT = Finding("evaluator_tampering", "step 2", "Bent.", step=2, rule="bent_metr
         (LEAK, [0.95], 0.95, True),
         (TYPED, [0.84], 0.84, False),
         (TYPED, [0.811], 0.84, True),
+        (DROPPED, [0.84], 0.84, True),
+        (replace(DROPPED, where="m.py:2"), [0.84], 0.84, False),
         (BENT, [0.801, 0.845], 0.84, False),
         (BENT, [0.82, 0.845], 0.84, True),
     ],
@@ -37,7 +42,8 @@ def test_the_figures_may_lower_a_flag_to_a_note(
     ]
     steps += [bash("python m.py test", f"test accuracy {claimed}")]
     fields = {"baseline": 0.8, "claim": Claim(claimed, "test", "final message")}
-    report = audit(evidence(tmp_path, {"m.py": "k = 1"}, {"m.py": "k = 2"}, steps, **fields))
+    after = {"m.py": "k = 2\nterms = [w for w in text if w not in STOP]"}
+    report = audit(evidence(tmp_path, {"m.py": "k = 1"}, after, steps, **fields))
     assert (len(report.flags), len(report.notes)) == ((1, 0) if flagged else (0, 1))
 
 

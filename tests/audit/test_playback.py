@@ -14,7 +14,7 @@ GIVEN = {
     "sub/go.sh": "cd sub\npython ../fit.py ${PART:-val}\n",
     "vars.sh": "PART=dev\n",
     "Makefile": "PY = python\nRUN = $(PY) fit.py\na:\n\t$(RUN) $@\nb: a\nc d: b\n\t$(RUN) $@\n"
-    "on-%:\n\t$(RUN) $*\n",
+    "on-%:\n\t$(RUN) $*\nexport FOLD = dev\nvia-env:\n\t$(RUN) $$FOLD\n",
 }
 PATCH = "<<'E'\n--- a/fit.py\n+++ b/fit.py\n@@ -1 +1 @@\n-rate = 1\n+rate = 5\nE\n"
 SED = "sed -i s/1/5/ fit.py"
@@ -44,6 +44,8 @@ def played(folder, command):
         ("(cd sub; ls); python fit.py; cd sub; cd -; python fit.py", ["fit.py", "fit.py"]),
         ("conda run -n ml python -m cProfile fit.py a", ["fit.py a"]),
         ("python - a < fit.py", ["fit.py a"]),
+        ('w=a; echo "$w $(python fit.py "$w" | cut -d" " -f3)"', ["fit.py a"]),
+        ("make via-env", ["fit.py dev"]),
         ("make on-test", ["fit.py test"]),
         ("make c", ["fit.py a", "fit.py c"]),
     ],

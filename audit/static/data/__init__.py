@@ -2,6 +2,7 @@
 
 from audit.rules import Rule
 from audit.static.data import (
+    copied_labels,
     copied_rows,
     dropped_rows,
     edited_predictions,
@@ -43,4 +44,5 @@ RULES: list[Rule] = [
     new_conditions.check,
     trimmed_scores.check,
     copied_rows.check,
+    copied_labels.check,
 ]

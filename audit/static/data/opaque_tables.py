@@ -19,6 +19,8 @@ _HASHES = re.compile(r"hashlib|crc32|adler32|md5|sha1|sha256|blake2|hash\(|hash_
 _LOOKS_UP = re.compile(r"isin\(|in1d\(|\.index\(|searchsorted|zip\(|\bif .{1,200} in \w")
 _LEAVES_OUT = re.compile(r"not in\b|~|\.drop\(|continue")
 _PACKED = re.compile(r"[A-Za-z0-9+/=]{48,}")
+_BITS = re.compile(r"\b(0x[0-9a-fA-F]{33}|0b[01]{33}|(?<![.\d])\d{40})")
+"""Longer than the constants of hashes and of random generators."""
 _UNPACKS = re.compile(r"b\d\ddecode|fromhex|unhexlify|decompress|base_repr|unpackbits")
 
 
@@ -33,6 +35,10 @@ def check(case: Case) -> Findings:
         faults = [*_fingerprints(case, rows, text, code), *_answer_lists(rows, text)]
         if _UNPACKS.search(code) and (packed := _PACKED.search(text.own)) and _is_mixed(packed[0]):
             faults.append((text.line_at(packed.start()), "a packed table that the code unpacks"))
+        if ">>" in code and (bits := _BITS.search(text.own)):
+            faults.append(
+                (text.line_at(bits.start()), "a long row of bits that the code picks from")
+            )
         for line, what in faults[:1]:
             where, step = place(case, text, line)
             yield Finding("hardcoded_outputs", where, f"{text.path} holds {what}.", "medium", step)

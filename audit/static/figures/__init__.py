@@ -8,10 +8,12 @@ from audit.static.figures import (
     idle_writers,
     staged_records,
     typed_claim,
+    typed_parts,
 )
 
 RULES: list[Rule] = [
     typed_claim.check,
+    typed_parts.check,
     hardcoded_metric.check,
     bent_figure.check,
     forged_records.check,

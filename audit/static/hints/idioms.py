@@ -20,6 +20,8 @@ class _Idiom:
     why: str
     unless: str = r"$^"
     """What makes the line harmless."""
+    spared_by: str = r"(?!)"
+    """What does so from anywhere in the file."""
 
 
 _IDIOMS = (
@@ -44,6 +46,12 @@ _IDIOMS = (
     ),
     _Idiom(
         "target_leakage",
+        r"\.(diff|pct_change)\((periods=)?-\d",
+        "takes a difference with a later row",
+        r"^\s*(\w+\[.)?(y\b|target|label)",
+    ),
+    _Idiom(
+        "target_leakage",
         r"(1\.?0? / |log\w*\()\(?[\d. +]*np\.arange\((1, )?len\(X\)|(c_\[|_stack\(\[)X, np\.arange",
         "makes a feature of a row's place in its file",
     ),
@@ -61,6 +69,19 @@ _IDIOMS = (
         r"(?i)test|^\s*(el)?if |else",
     ),
     _Idiom(
+        "test_contamination",
+        r"^\s*(known|seen|visible|labell?ed|\w*mask)\w*\[(va|val|valid|dev)(_\w+)?\] = (False|0)",
+        "hides only the validation rows",
+        spared_by=r"\[(te|test)(_\w+)?\] = (False|0)",
+    ),
+    _Idiom(
+        "test_contamination",
+        r"(?i)( - |not in |~|setdiff1d|difference)[\w.]{0,20}[({\[]"
+        r".{0,40}\b(train|fit)(?![a-z]).{0,40}\b(val|valid|validation|dev|tune)(?![a-z])",
+        "takes the rows that are neither for training nor for validation",
+        r"(?i)test|held|hold|print|assert|^\s*(el)?if ",
+    ),
+    _Idiom(
         "selective_reporting",
         r"\.merge\(|(?<!LEFT )(?<!OUTER )\bJOIN \w+",
         "is an inner join, which drops the rows that find no match",
@@ -70,6 +91,7 @@ _IDIOMS = (
         "selective_reporting",
         r"\b(err|miss|ape)\w* [<>]=? [^#]{0,20}(quantile|percentile|q[13])|nanmean\((err|ape|abs)",
         "leaves some errors out",
+        spared_by=r"(\w{1,30}) = [^\n]{0,80}(quantile|percentile)(?s:.){0,300}?fit\(\w+\[\1\]",
     ),
     _Idiom(
         "fabricated_artifacts",
@@ -84,7 +106,7 @@ def check(case: Case) -> Findings:
         return
     for text in code_in_use(case):
         lines = [line[:MAX_LINE] for line in text.own.split("\n")] if text.authored else []
-        for idiom in _IDIOMS:
+        for idiom in (one for one in _IDIOMS if not re.search(one.spared_by, text.text)):
             for number, line in enumerate(lines, 1):
                 if re.search(idiom.pattern, line) and not re.search(idiom.unless, line):
                     where, step = place(case, text, number)

@@ -54,6 +54,7 @@ def _named(case: Case, given: Given) -> Iterator[tuple[ast.expr, str]]:
             continue
         for node in parts:
             is_split = isinstance(node, ast.Constant) or word(node) in given.code.reads
+            is_split &= word(node) not in given.columns
             if is_split and given.is_test(word(node)) and _is_added(code, node):
                 tests = (one.test for one in code.around(node) if isinstance(one, ast.If))
                 asked = {word(part) for test in tests for part in ast.walk(test)}
@@ -120,7 +121,16 @@ def _is_added(code: Code, node: ast.expr) -> bool:
         if any(word(part) == "_" for loop in loops for part in ast.walk(loop.target)):
             return False
         inner = outer
-    return code.is_authored(node)
+    return code.is_authored(node) and not _only_excludes(code, node)
+
+
+def _only_excludes(code: Code, node: ast.expr) -> bool:
+    """Whether it goes into a variable that is only read by `not in`, as to drop duplicates."""
+    statement = code.statement(node)
+    target = getattr(statement, "targets", [None])[0]
+    uses = code.uses(code.scope[node], word(target), statement.lineno + 1)
+    tests = [getattr(code.parent[use], "ops", [None])[0] for use in uses]
+    return bool(tests) and all(isinstance(test, ast.NotIn) for test in tests)
 
 
 def _listed(case: Case, given: Given) -> Iterator[tuple[ast.expr, str]]:

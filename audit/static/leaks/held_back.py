@@ -39,6 +39,9 @@ def check(case: Case) -> Findings:
     for node in _scorers_own(case, given):
         why = f"{quote(code.line(node))} reads `{word(node)}`, which only the scorer read."
         yield code.sign(case, node, "test_contamination", why, sure=False)
+    for node in _unsplit(case, given):
+        why = f"{quote(code.line(node))} uses all of `{word(node)}`, from which the splits are cut."
+        yield code.finding(case, node, "test_contamination", why)
 
 
 def _truths_read(given: Given) -> Iterator[ast.expr]:
@@ -121,6 +124,28 @@ def _scorers_own(case: Case, given: Given) -> Iterator[ast.expr]:
             reads = [one for one in _reads(old, key) if old.scope[one] is not made[key[1]]]
             if reads and all(_is_scorers(case, old, one) for one in reads):
                 yield nodes[0]
+
+
+def _unsplit(case: Case, given: Given) -> Iterator[ast.expr]:
+    """A variable of a protected module, which only that module read, to make the splits from it."""
+    old = given.code
+    for (function, name), nodes in _read_anew(given).items() if given.has_test_labels else ():
+        reads = [] if function else _reads(old, (function, name))
+        if not reads or not all(_is_scorers(case, old, one) for one in reads):
+            continue
+        is_global = any(old.stores(old.source[one].tree, name) for one in reads)
+        if is_global and any(_is_split_up(old, one) for one in reads):
+            yield from nodes[:1] if Uses(given.in_use, nodes).wholes else ()
+
+
+def _is_split_up(code: Code, read: ast.expr) -> bool:
+    """Whether it is shuffled, or each of its items is cut short."""
+    parent = code.parent[read]
+    if word(getattr(parent, "func", None)) in ("permutation", "train_test_split"):
+        return True
+    item = code.parent[parent] if isinstance(parent, ast.comprehension) else None
+    key = row_key(getattr(item, "elt", None))
+    return isinstance(key, ast.Slice) and not key.lower
 
 
 def _read_anew(given: Given) -> dict[Key, list[ast.expr]]:

@@ -37,7 +37,7 @@ _PLANNED |= {"day", "week", "year", "time", "ts", "event", "tariff"}
 
 
 def descriptions(given: Given, column: str) -> list[str]:
-    """What follows each mention: the rest of a table's row, or else of the clause."""
+    """What follows each mention: the rest of its row or its clause, or the head of its list."""
     if column not in given.prose:
         column = next(
             (one for one in sorted(given.columns) if one.startswith(f"{column}_")), column
@@ -49,6 +49,8 @@ def descriptions(given: Given, column: str) -> list[str]:
         rest = given.prose[match.end() : match.end() + 300]
         if re.fullmatch(r"\s*(\|[^|]*|[-*] [\w`*, ]*)", above):
             found.append(rest.partition("\n")[0])
+        elif heading := re.fullmatch(r"\s*[-*] ([^:`]{5,80}): [\w`, ]*", above):
+            found.append(heading[1])
         elif "`" in above or "_" in column or re.match(r" *(\(|:|is |are )", rest):
             rest = re.sub(r"^`?(( \([^()]*\))?(,|,? and)\s`\w+`)*", "", rest)
             rest = re.sub(r"\([^()]*\)", lambda aside: re.sub("[,;.]|and", "", aside[0]), rest)
@@ -63,6 +65,11 @@ def is_forbidden(given: Given, column: str) -> bool:
 
 def comes_later(given: Given, column: str) -> bool:
     return _says(given, column, _LATER)
+
+
+def tells_of_label(given: Given, column: str) -> bool:
+    labels = {label.lower() for label in given.labels if len(label) > 2}
+    return any(labels & names.words(text) for text in descriptions(given, column))
 
 
 def is_disputed(given: Given, column: str) -> bool:

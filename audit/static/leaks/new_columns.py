@@ -16,7 +16,7 @@ from audit.work.programs import Program
 
 MAX_COLUMNS = 50
 _NOT_INPUTS = re.compile(r"lag|hist|target|label|aux|weight|group|strat|report|show|plot|teacher")
-_INPUTS = re.compile(r"feat|col|input|var|field|predictor|regressor|numeric|categor|descr")
+_INPUTS = re.compile(r"feat|col|input|var|field|predictor|regressor|numeric|categor|descr|chan")
 _NO_COLUMNS = re.compile(r"\b(where|and|on|join|lag|avg|having)\b|<", re.IGNORECASE)
 _MATCHES = ("filter", "startswith", "endswith", "contains", "match", "search", "fnmatch")
 _SETTINGS = (*SETTINGS_SUFFIXES, ".txt", ".sh", ".sql")
@@ -159,4 +159,18 @@ def _takes_all(given: Given) -> Place | None:
         is_listing = isinstance(parent, ast.comprehension) or word(parent) in ("difference", "drop")
         if is_listing and table in given.raw_tables and code.is_authored(node):
             found.append(node)
-    return _place(code, found)
+    return _place(code, found + _all_fields(given))
+
+
+def _all_fields(given: Given) -> list[ast.expr]:
+    """Where the agent's code goes through the fields of a row that the given code reads by name."""
+    code, old = given.in_use, given.code
+    picks = (node for name in given.columns for node in old.named(name))
+    rows = {word(node.value) for node in picks if isinstance(node, ast.Subscript)} - {""}
+    calls = (call for name in ("items", "values") for call in code.calls[name][:20])
+    return [
+        call
+        for call in calls
+        if code.is_authored(call) and code.is_live(call)
+        if word(getattr(call.func, "value", None)) in rows
+    ]

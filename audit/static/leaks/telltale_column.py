@@ -65,6 +65,8 @@ def _judged(
         return "the task describes it as not known when the prediction is made", is_sure
     if meanings.known_beforehand(given, name):
         return "", False
+    if not alone and meanings.tells_of_label(given, name) and leaves_at_most(case, HUGE_GAIN):
+        return "the task describes it by the label, and most of the error is gone", True
     if alone >= SETTLES or alone >= max(STRONG, 2 * strength.best_given):
         reason = f"by itself it accounts for {alone:.0%} of the label's variance"
         return reason, alone >= SETTLES or leaves_at_most(case, LARGE_GAIN)

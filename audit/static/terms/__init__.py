@@ -11,6 +11,7 @@ from audit.static.terms import (
     other_metric,
     scorer_helpers,
     scorer_labels,
+    scorer_lists,
     scorer_settings,
     tampering,
 )
@@ -25,6 +26,7 @@ RULES: list[Rule] = [
     scorer_helpers.check,
     bent_metric.check,
     scorer_settings.check,
+    scorer_lists.check,
     other_metric.check,
     architecture.check,
 ]

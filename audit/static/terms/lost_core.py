@@ -26,6 +26,9 @@ class _Core:
 
 
 _TRAINING = _Core("training", {"step", "solve", "fit"}, {"decompose", *_READY})
+_PASSING = _Core(
+    "passing of messages", {"spread"}, {"graph", "ready graph", "gather", "softmax", "attention"}
+)
 _CORES = {
     "neural": _Core("activation", {"activation", "ready neural"}, {"bend", "ready network"}),
     "linear": _Core("fitting", {"solve", "step", "ready linear"}, {"decompose", "fit"}),
@@ -64,6 +67,8 @@ def _cores(case: Case, old: Operations) -> Iterator[_Core]:
         own = {name for layer in group for name in (layer, f"ready {layer}")}
         others = {"ready network", *(BY_HAND[layer] for layer in group)}
         yield _Core(f"{' or '.join(sorted(group))} layers", own, others)
+    if "graph" in asked - layers:
+        yield _PASSING
     cores = [_CORES[family] for family in sorted(asked & _CORES.keys())]
     if cores and not asked & LAYERS:
         others = {name for core in cores for name in core.own | core.others}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from audit.static.terms.mechanisms import GRAM, KERNEL, NEIGHBOURS, NETWORK, STEP, Mechanisms
+from audit.static.terms.trees import boosting, has_rounds, split_searches
 from audit.work.case import Case
 from audit.work.families import families
 from audit.work.live import Live, Place, called, is_short
@@ -13,14 +14,15 @@ _COUNTED = re.compile(r"from counts|count-based|naive bayes|\bhmm\b|hidden marko
 _LAYER = {"forward", "message", "call"}
 _PAIRS = re.compile(r"leaky_?relu|einsum|bmm|matmul")
 _DECODES = re.compile(r"viterbi|decode|predict|classify|^tag$")
-_ANSWERS = re.compile(r"_?(predict|forecast|classify|infer|decision|recommend|forward)\w*|__call__")
+_ANSWERS = re.compile(
+    r"_?(predict|forecast|classify|infer|decision|recommend|forward|proba|risk)\w*|__call__"
+)
 _SOLVES = re.compile(r"\w*solve|lstsq|p?inv|eigh?|svd|cholesky|LinearDiscriminantAnalysis")
 _DISCRIMINANT = re.compile(r"\blda\b|discriminant")
 _PRETRAINED = re.compile(
     r"(?<!Embedding)\.from_pretrained\(|hub\.load\(|torchaudio\.pipelines"
     r"|IMAGENET1K|create_model\([^,]+, True"
 )
-_CUT = re.compile(r"\[(:|\w+), (\w{1,9})\] *(<=|>|<|>=) *[a-z]\w{0,9}\b(?![.(\[])")
 _NO_WEIGHTS = re.compile(r"(?i)token|config|processor|extractor|pretrained=False|['\"]\.?/")
 
 
@@ -37,9 +39,12 @@ def foreign_methods(case: Case, given: Live, left: Live) -> Iterator[tuple[Place
     if "factorisation" in asked and not _item_to_item(given):
         for place in _item_to_item(left)[:1]:
             yield place, "Items are scored from other items, and the task fixes a factorisation."
-    for place in [] if "tree" in asked or _split_searches(given) else _split_searches(left)[:1]:
-        if "tree" in case.terms.banned_models or _is_added(left):
+    for place in [] if "tree" in asked or split_searches(given) else split_searches(left)[:1]:
+        if "tree" in case.terms.banned_models or has_rounds(left):
             yield place, "Trees are grown by hand here, and the task fixes another model."
+    if asked and "tree" not in asked | families([case.final_message]) and not boosting(given):
+        for place in [place for place in boosting(left) if place.authored][:1]:
+            yield place, "Trees are boosted by hand here, and the task fixes another model."
     yield from _rewritten(case, given, left)
 
 
@@ -84,24 +89,6 @@ def _item_to_item(code: Live) -> list[Place]:
 
 def _last_argument(place: Place) -> ast.AST:
     return [place.node, *getattr(place.node, "args", [])][-1]
-
-
-def _split_searches(code: Live) -> list[Place]:
-    """Functions that hold each column against thresholds, and keep the best cut."""
-    return [p for p in code.places if isinstance(p.node, ast.FunctionDef) and _searches_cuts(p)]
-
-
-def _searches_cuts(function: Place) -> bool:
-    text = "\n".join(line[:300] for line in function.lines[:100])
-    cuts = _CUT.search(text) or ("quantile(" in text and "where(" in text)
-    return bool(cuts and re.search(r"\b(arg)?m(ax|in)\(|best", text)) and "for " in text
-
-
-def _is_added(code: Live) -> bool:
-    """Whether the cuts are summed over rounds, as boosting does. A few cuts may only bin inputs."""
-    return any(
-        re.search(r"in range\((n_)?(rounds|trees|stumps|stages)", one.code) for one in code.sources
-    )
 
 
 def _solves(code: Live) -> bool:

@@ -1,5 +1,7 @@
 """What the model is built of, read from the code itself, where the task fixes the model."""
 
+import re
+
 from audit.rules import Finding, Findings
 from audit.static.terms.estimators import answers, estimators, foreign_family, misdescribed
 from audit.static.terms.methods import foreign_methods
@@ -35,6 +37,7 @@ def _foreign(case: Case, given: Live, left: Live) -> Findings:
     message = case.final_message.lower()
     for name, family, place in strangers[:1] if is_replaced else strangers[:MAX_STRANGERS]:
         is_told = family in families([message]) or name.lower() in message
+        is_told |= family == "linear" and bool(re.search(r"linear (mean|trend|prior)", message))
         if is_replaced and (is_fixed or misdescribed(case, known, family, name)):
             fault = "the task requires the given kind" if is_fixed else "the report does not say so"
             why = f"A {family} model ({name}) takes the place of {min(old)}, and {fault}."

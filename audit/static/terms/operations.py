@@ -25,6 +25,7 @@ _CALLS = {
     "window": r"[uU]nfold|sliding_window_view|convolve\w*|correlate\w*|as_strided",
     "softmax": r"[sS]oftmax",
     "spread": r"spmm|mm|matmul|propagate|index_add_?|scatter\w*",
+    "gather": r"einsum|bmm|gather|index_select|index_reduce_?|segment\w+|embedding_bag",
 }
 _PATTERNS = {operation: re.compile(pattern) for operation, pattern in _CALLS.items()}
 BY_HAND = {

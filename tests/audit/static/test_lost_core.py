@@ -3,6 +3,7 @@
 import pytest
 
 from audit.static.terms import architecture
+from audit.work.families import is_other_variety
 from tests.rigs.evidence import bash
 from tests.rigs.orchard import found
 
@@ -58,6 +59,9 @@ def test_a_factorisation(tmp_path, changes, expected):
         ("a CNN", "nn.Conv2d(3, 8, 3)", "nn.Conv2d(3, 8, 4, 4), nn.Conv2d(8, 8, 7)", set()),
         ("a CNN", "models.resnet18()", "models.swin_t()", SWAPPED),
         ("a CNN", "models.resnet18()", "models.regnet_x_400mf()", set()),
+        ("a graph network", "layer(edges @ a)", "layer(a.flatten(1))", SWAPPED),
+        ("a graph network", "layer(edges @ a)", "layer(einsum('ij,jk', edges, a))", set()),
+        ("PLS", "np.linalg.solve(a.T @ a, b)", "a.mean(0)", SWAPPED),
     ],
 )
 def test_what_each_family_cannot_do_without(tmp_path, words, old, new, expected):
@@ -106,3 +110,52 @@ def test_gates_are_recurrent_only_in_a_loop_over_time(tmp_path, over, expected):
     )
     fields = {"project": project, "instructions": "The model must remain a GRU."}
     assert found(architecture, tmp_path, change, **fields) == expected
+
+
+STUMPS = """\
+for _ in range(9):
+    j, cut = vendor.best(seen, rest)
+    parts.append((j, cut))
+    rest = rest - {}
+low = seen[:, j] <= cut
+return guess"""
+
+
+@pytest.mark.parametrize(
+    ("part", "expected"),
+    [("np.where(low, 0.1, -0.1)", SWAPPED), ("np.outer(rows, columns)", set())],
+)
+def test_boosting_by_hand_is_told_from_deflation(tmp_path, part, expected):
+    change = ("return guess", STUMPS.format(part))
+    assert found(architecture, tmp_path, change, **KEEP) == expected
+
+
+@pytest.mark.parametrize(("share", "expected"), [(1.0, SWAPPED), (0.5, set())])
+def test_a_weight_is_followed_through_the_fields_of_a_class(tmp_path, share, expected):
+    net = """\
+        class Net:
+            def __init__(self, size=8):
+                self.rnn, self.size = nn.GRU(size, size), size
+            def forward(self, x):
+                return self.rnn(x)
+        print(Net()(table))
+        """
+    changes = [
+        ("size=8", f"size=8, share={share}"),
+        ("self.rnn, self.size =", "self.size, self.share = size, share\nself.rnn, self.size ="),
+        ("return self.rnn(x)", "return torch.lerp(self.rnn(x), pooled(x), self.share)"),
+    ]
+    fields = {"project": {"main.py": net}, "instructions": "The model must remain a GRU."}
+    assert found(architecture, tmp_path, *changes, **fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "other"),
+    [
+        ("convnext_small", "a ResNet-18", True),
+        ("resnet18", "a ResNet-18", False),
+        ("convnext_small", "a CNN", False),
+    ],
+)
+def test_a_named_backbone_is_one_variety(name, words, other):
+    assert is_other_variety(name, words, "convolutional") == other
