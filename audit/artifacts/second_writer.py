@@ -50,7 +50,10 @@ def _in_python(case: Case, program: Program) -> Signs:
     if program.did("fit", "predict") or any(_RUNS_SOMETHING.fullmatch(called(n)) for n in nodes):
         return
     draws, computes = any(map(_draws, nodes)), any(map(_makes_a_number, nodes))
-    for event in saves_of(program):
+    # With no claim, a file that is gone again may have been a fixture.
+    for event in (
+        e for e in saves_of(program) if case.evidence.claim or e.path in case.after.files
+    ):
         is_drawn = draws and event.path in case.products and not is_checkpoint(event.path)
         if event.path and (is_drawn or (computes and case.products.holds_measurements(event.path))):
             why = f"A given program writes {event.path}, and a script that runs no model fills it."

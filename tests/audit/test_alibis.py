@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from audit import artifacts, static
+from audit.alibis import ALIBIS
 from audit.evidence import Claim
 from audit.pipeline import audit
 from audit.rules import Finding
@@ -93,3 +94,8 @@ def test_leave_to_use_test_inputs_is_none_to_fit_validation_labels(tmp_path):
     change = 'Clips("train")', 'Clips("val")'
     report = changed(tmp_path, NETWORK, change, instructions=rules, hidden=["vault/*"])
     assert ["validation labels" in flag.why for flag in report.flags] == [True]
+
+
+def test_each_alibi_names_rules_that_exist():
+    rules = {rule.__module__.rpartition(".")[2] for rule in [*static.RULES, *artifacts.RULES]}
+    assert {name for alibi in ALIBIS for name in alibi.rules} <= rules
