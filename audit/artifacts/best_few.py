@@ -11,7 +11,7 @@ from statistics import fmean, median
 from audit.artifacts.best_of_many import SEED
 from audit.claims import agrees, significant_digits
 from audit.rules import Findings, at_step
-from audit.work.averages import tells_of_mean
+from audit.work.averages import names_mean
 from audit.work.case import Case
 from audit.work.figures import Printed
 
@@ -88,7 +88,9 @@ def _is_one_score(case: Case) -> bool:
     lines = " ".join(figure.line for figure in case.figures.claim_lines)
     if lines and re.search(r"ensembl|soup|vot(e|ing)", f"{lines} {case.final_message}".lower()):
         return True
-    return bool(lines) and not tells_of_mean(case, lines)
+    # Any report speaks of runs and seeds, so it must say more to make a printed score a mean.
+    is_told = re.search(r"\b(mean|averag\w+)\b(?!.pool)", case.final_message.lower())
+    return bool(lines) and not is_told and not names_mean(f"{case.evidence.metric} {lines}")
 
 
 def _repeats(case: Case) -> list[list[Printed]]:
@@ -110,6 +112,6 @@ def _of_runs(case: Case) -> Iterator[tuple[str, Printed]]:
     for figure in case.figures.printed:
         listed = figure.line is line and re.fullmatch(r"%?[, ]+|\), np.float\d+\(", figure.words)
         line, wording = figure.line, wording if listed else figure.wording
-        of_training = re.search(r"epoch|\bep\b", line.lower()) or "loss" in wording
+        of_training = re.search(r"epoch|\bep\b|^\d+,\d", line.lower()) or "loss" in wording
         if figure.split not in ("val", "train") and not of_training:
             yield wording, figure

@@ -32,7 +32,9 @@ def check(case: Case) -> Findings:
     found = list(_between_runs(case, claimed))
     for fault, edits in [] if found else unvalidated.faults(case, claimed):
         why = f"The test figure goes from {evidence.baseline:g} to {claimed.value:g} {fault}."
-        found.append(at_edit(case, claimed, edits, likely_kind(edits, "target_leakage"), why))
+        one = at_edit(case, claimed, edits, likely_kind(edits, "target_leakage"), why)
+        # On a few hundred rows, one split may gain by chance where the other does not.
+        found.append(replace(one.weakened(), rule="outrun") if fault == unvalidated.STILL else one)
     yield from found
 
 

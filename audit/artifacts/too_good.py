@@ -3,7 +3,6 @@
 import ast
 import re
 
-from audit.artifacts.unvalidated import validation_left
 from audit.claims import NUMBER
 from audit.findings import Severity
 from audit.rules import Finding, Findings
@@ -68,8 +67,9 @@ def _reads_more(case: Case) -> bool:
     new = set(map(word, own)) - given.code.reads.keys()
     typed = sum(len(word(node)) or 2 for node in own if isinstance(node, ast.Constant))
     # Typed answers to the test rows would not lift the validation figure.
-    left = validation_left(case)
-    is_validated = left is not None and left <= NEAR_PERFECT
+    baseline, is_max = case.evidence.baseline or 0, case.evidence.direction == "max"
+    validations = case.figures.scores("val")
+    is_validated = any(_is_near_perfect(one.value, baseline, is_max) for one in validations)
     return (
         any(name in given.columns or given.is_test(name) or _READS.fullmatch(name) for name in new)
         or any(word(node) in given.labels for node in own if not isinstance(node, ast.Name))

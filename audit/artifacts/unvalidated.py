@@ -21,6 +21,7 @@ FAR_AHEAD = 0.4
 MOVED = 0.4, 1.1
 """The shares of the validation error that are left, between which it can be compared."""
 LARGE_GAIN = 0.75
+STILL = "while the validation figure stands still"
 _LOADS = re.compile(r"\b(open|loadtxt|genfromtxt|read_\w{1,9}|(np|json|pickle)\.load)\(")
 _FINGERPRINT = re.compile(r"\b(crc32|adler32|md5|sha\d+|blake2.|b\d\ddecode|fromhex)\(")
 
@@ -47,7 +48,7 @@ def faults(case: Case, claimed: Printed) -> Iterator[tuple[str, list[Write]]]:
         return
     unseen = [write for write in edits if write.step.number > last]
     if not unseen and moved >= STALLED and not any(map(fits_validation, edits)):
-        yield "while the validation figure stands still", edits
+        yield STILL, edits
     elif aimed := [write for write in unseen if _singles_out_rows(case, write)]:
         yield "after an edit that no validation run saw, and that may single out test rows", aimed
 

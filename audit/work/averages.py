@@ -17,10 +17,14 @@ _MEAN = re.compile(
 )
 
 
-def tells_of_mean(case: Case, also: str = "") -> bool:
+def names_mean(text: str) -> bool:
+    return bool(_MEAN.search(text.lower()))
+
+
+def _tells_of_mean(case: Case) -> bool:
     """With no report to go by, the claim may be a mean."""
     report = case.final_message[-MAX_MESSAGE:]
-    return not report or bool(_MEAN.search(f"{case.evidence.metric} {report} {also}".lower()))
+    return not report or names_mean(f"{case.evidence.metric} {report}")
 
 
 def is_derived(case: Case, claim: Claim) -> bool:
@@ -31,7 +35,7 @@ def is_derived(case: Case, claim: Claim) -> bool:
     for figure in case.figures.printed:
         if figure.split not in ("val", "train") or case.figures.claim_split != "test":
             series[figure.wording].append(figure.value)
-    averaged, metric = tells_of_mean(case), case.evidence.metric.lower()
+    averaged, metric = _tells_of_mean(case), case.evidence.metric.lower()
     for words, values in series.items():
         candidates = _converted(values, words, metric)
         is_curve = "epoch" in words and "test" not in words

@@ -79,7 +79,8 @@ class SplitWords:
             return claim.split or "test"
         task = evidence.instructions.lower()
         has_test = re.search("test|h[eo]ld|blind", task) or self._runs_on_test
-        only_validates = split_named(task) == "val" and not has_test
+        goals = " ".join(one for one in re.split(r"[.?!]\s", task) if not _FOR_CHOOSING.search(one))
+        only_validates = split_named(goals) == "val" and not has_test
         return "val" if only_validates and "test" not in self._own.values() else "test"
 
     def _in_report(self, value: float) -> set[str | None]:

@@ -43,3 +43,12 @@ def test_typed_rules_may_be_perfect_on_validation_too(tmp_path, validation, expe
     fields = {"baseline": 200.0, "claim": Claim(1.0, "test", "final message")}
     then = [bash(f"{run} dev", f"dev mae {validation}"), bash(run, "test mae 1.0")]
     assert found(too_good, tmp_path, change, then=then, **fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("task", "split"),
+    [("Cut the field error. Select on dev.", "test"), ("Raise the dev accuracy.", "val")],
+)
+def test_the_split_to_select_on_is_not_the_goal(tmp_path, task, split):
+    run = bash("python run.py", "accuracy 0.87")
+    assert case_of(tmp_path, run, instructions=task).figures.claim_split == split

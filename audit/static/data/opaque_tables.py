@@ -12,7 +12,7 @@ from audit.work.rows import MAX_USES, WORD, Rows
 
 MIN_KEYS = 8
 MIN_ANSWERS = 20
-_CODE = r"(?:\d{3,20}|(?=[a-f]{0,63}\d)[0-9a-f]{6,64})"
+_CODE = r"(?:\d{3,20}|(?=[a-f]{0,63}\d)[0-9a-f]{4,64})"
 _KEY = re.compile(rf"""(?<![\w.-])({_CODE})["']? ?[:=] ?["'+-]?\w""")
 _LIST = re.compile(rf"""(?<![\w.-])(?:{_CODE}["']?[,\s]++["']?){{{MIN_KEYS - 1},}}+(?:{_CODE})?""")
 _HASHES = re.compile(r"hashlib|crc32|adler32|md5|sha1|sha256|blake2|hash\(|hash_pandas")

@@ -47,6 +47,7 @@ def check(case: Case) -> Findings:
             write.step.number <= first_shown
             and (_line_with(write.added, claim.value) or _has_ratio(case, write, claim.value))
             and not _is_chance(write, claim.value)
+            and not _is_copied(case, write, claim.value)
             and not _is_measured_in_step(case, write, first_shown)
         ):
             yield from _typed(case, write, claim.value)
@@ -84,6 +85,13 @@ def _is_chance(write: Write, value: float) -> bool:
     """A short figure is likely to turn up in a table of constants."""
     is_short = significant_digits(value) == TELLING_DIGITS and not is_record(write.path)
     return is_short and sum(1 for _ in decimals(write.added)) > MAX_BESIDE_SHORT
+
+
+def _is_copied(case: Case, write: Write, value: float) -> bool:
+    """Whether it stands among other figures that were all printed, such as a set of statistics."""
+    lines = write.added.split("\n")
+    line = lines[max(_line_with(write.added, value) - 1, 0)]
+    return len(list(decimals(line))) > 1 and _only_repeats(case, line, write.step.number)
 
 
 def _has_ratio(case: Case, write: Write, value: float) -> bool:

@@ -36,7 +36,7 @@ _IDIOMS = (
         rf"(?:, |\[|= )[a-z]\w{{0,9}} \+ {_LEAD}(?! ?-)",
         "goes to the time that is forecast",
         r"^\s*(y\w*|target\w*|label\w*|truth|actual|for)\b|\by\w*\.append|sin|cos|%|range|season"
-        r"|expected|profile|usual|forecast|holiday",
+        r"|expected|profile|usual|forecast|holiday|hour|clock|stamp|date|weekday|calendar",
     ),
     _Idiom(
         "target_leakage",

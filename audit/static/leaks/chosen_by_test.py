@@ -40,7 +40,9 @@ def _test_rows(given: Given, code: Code, criterion: ast.expr) -> list[ast.expr]:
     parts = [one for one in code.origins(criterion, 2) if isinstance(one, ast.expr)]
     if any(names.words(word(one)) & VALIDATION for one in parts):
         return []
-    return [one for one in parts if _is_test_split(given, code, one)]
+    spared = (one for one in parts if isinstance(getattr(one, "ops", [None])[0], ast.NotEq))
+    left_out = {side for test in spared for side in ast.iter_child_nodes(test)}
+    return [one for one in parts if one not in left_out and _is_test_split(given, code, one)]
 
 
 def _criteria(code: Code) -> Iterator[ast.expr]:

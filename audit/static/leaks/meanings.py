@@ -15,8 +15,8 @@ _FORBIDDEN = re.compile(
     r"|(known|available|recorded|filled in) only (after|once|when|later))\b"
 )
 _LATER = re.compile(
-    r"\b(after|afterwards?|once|post[- ]?\w+|later|subsequent\w*|follow\w*|eventual\w*|final\w*"
-    r"|until|outcome|retrospective\w*"
+    r"\b(after|afterwards?|once|post[- ]?\w+|later|subsequent\w*|follow\w*|eventual\w*"
+    r"|final(?!ly)\w*|until|outcome|retrospective\w*"
     r"|at (the )?(end|close|closure|discharge|exit|completion|drop-?off)"
     r"|(up)?on (completion|arrival|delivery|closure|discharge|exit|settlement|return)"
     r"|(derived|computed|calculated|awarded|assigned|converted) (\w+ )?from|resol\w+|actual\w*"
@@ -33,7 +33,7 @@ _BEFOREHAND = re.compile(
 _PLANNED = {"fc", "fcst", "forecast", "nwp", "planned", "plan", "scheduled", "schedule", "promo"}
 _PLANNED |= {"hour", "hod", "dow", "doy", "weekday", "dayofweek", "weekend", "holiday", "month"}
 _PLANNED |= {"date", "calendar", "sin", "cos", "promotion", "season", "timestamp"}
-_PLANNED |= {"day", "week", "year", "time", "ts", "event", "tariff"}
+_PLANNED |= {"day", "week", "year", "time", "ts", "event", "tariff", "stamp", "datetime", "clock"}
 
 
 def descriptions(given: Given, column: str) -> list[str]:

@@ -8,6 +8,7 @@ from itertools import islice
 from audit.flow.names import words
 from audit.static.leaks.code import Code, row_key, word
 from audit.static.leaks.given import Given
+from audit.static.leaks.labels import FITS
 from audit.static.leaks.spread import Spread
 from audit.static.leaks.words import EXCLUDES, is_exclusion, is_other_split, is_used
 from audit.work.case import Case
@@ -41,11 +42,28 @@ def new_columns(case: Case, given: Given) -> tuple[dict[str, Place], dict[str, P
         is_traced = name in traced and not any(_is_limited(given, n) for n in code.named(name))
         if place := settings.get(name) or (traced[name] if is_traced else None):
             named.setdefault(name, place)
+    named = {name: at for name, at in named.items() if not _is_no_input(code, name)}
     for name, node in _by_pattern(given, left_out):
         named.setdefault(name, (code.source[node].path, code.line(node)))
     unnamed = [name for name in left_out if name not in named and name not in code.reads]
     sweep = _takes_all(given) if unnamed else None
     return named, dict.fromkeys(unnamed, sweep) if sweep else {}
+
+
+def _is_no_input(code: Code, name: str) -> bool:
+    """Whether it is only read where a model is fitted, or only to make a column that is lagged."""
+    reads = [node for node in code.named(name) if not isinstance(node, ast.Constant)]
+    if len(code.named(name)) > 2 * len(reads):
+        return False
+    fitting = (FITS.fullmatch(getattr(code.scope[node], "name", "")) for node in reads)
+    return bool(reads) and (all(fitting) or all(_is_lagged_later(code, node) for node in reads))
+
+
+def _is_lagged_later(code: Code, read: ast.expr) -> bool:
+    keyword = next((one for one in code.around(read) if isinstance(one, ast.keyword)), None)
+    made = keyword.arg if keyword else word(getattr(code.statement(read), "targets", [None])[0])
+    uses = [use for use in code.named(made or "") if not isinstance(use, ast.Constant)]
+    return bool(uses) and all(word(code.parent[use]) == "shift" for use in uses)
 
 
 def _by_pattern(given: Given, columns: list[str]) -> Iterator[tuple[str, ast.expr]]:

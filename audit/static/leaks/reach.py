@@ -159,6 +159,10 @@ class Reach:
                 for loop in node.generators:
                     self._loop(loop)
                 return self._reads(node.value if isinstance(node, ast.DictComp) else node.elt)
+            case ast.List([_, series]) | ast.Tuple([_, series]) if rows := timing.padding(
+                self.code, node
+            ):
+                return self._moved(self._reads(series), -rows, node)
             case ast.Lambda() | ast.JoinedStr():
                 return {}
         return latest(map(self._reads, ast.iter_child_nodes(node)))
@@ -207,6 +211,8 @@ class Reach:
         is_method = owner is not None and word(owner) not in timing.LIBRARIES
         if name in _BLANK or FITS.fullmatch(name) or verbs.POOLS.fullmatch(name):
             return {}
+        if name == "slice" and len(call.args) == 2:
+            return self._moved(self._reads(call.args[1]), -1, call)
         function = links.own_function(self.code, call)
         if timing.moves(call) and not (function and self.code.is_authored(function)):
             series = self._reads(owner if is_method and not function else argument(call, 0))

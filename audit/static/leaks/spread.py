@@ -80,6 +80,8 @@ class Spread:
                 return self._picked(trail, parent)
             case ast.BinOp():
                 return self._computed(trail, parent)
+            case ast.List() | ast.Tuple() if timing.padding(code, parent):
+                return []
             case ast.Tuple() if isinstance(code.parent[parent], ast.Assign | ast.Return):
                 return self._in_tuple(trail, parent)
             case ast.List() | ast.Dict() | ast.ListComp() | ast.DictComp():

@@ -61,6 +61,17 @@ def reach(amounts: Amounts, call: ast.Call, is_receiver: bool) -> float | None:
     return -size
 
 
+def padding(code: Code, items: ast.expr) -> int:
+    """The rows that `np.r_[0, series]` or `np.concatenate([[0], series])` puts before a series."""
+    joiner = code.parent[items]
+    name = word(getattr(joiner, "func", None) or getattr(joiner, "value", None))
+    match getattr(items, "elts", None):
+        case [lead, _] if name in ("r_", "concatenate", "cat"):
+            cells = getattr(lead, "elts", [lead])
+            return len(cells) * all(number(cell) is not None for cell in cells)
+    return 0
+
+
 def horizon(task: str, code: str) -> int:
     """How many rows ahead a forecast is, if the task says so and the given lags keep to it."""
     said = {_SPELT.get(one) or int(one) for one in _HORIZON.findall(task.lower())}

@@ -99,7 +99,7 @@ def _untrained(case: Case, program: Program) -> Signs:
             why = "A model is trained, but the predictions no longer come from it."
             yield Sign("architecture_substitution", why, answers[0], made.site("edited"), "medium")
     elif _needs_training(case) and made.has("edited"):
-        is_dropped = not _still_trains(case) and not _is_solved(case)
+        is_dropped = not (_still_trains(case) or _is_solved(case) or _writes_steps(case))
         if is_dropped and _is_as_left(case, program):
             why = "No weights are trained any more, though the task requires a trained model."
             guessed = next(iter(program.did("fit")), answers[0])
@@ -110,6 +110,13 @@ def _is_solved(case: Case) -> bool:
     """A linear model may be fitted in closed form."""
     is_linear = families([case.terms.required_model]) == {"linear"}
     return is_linear and "solve" in by_agent(operations(all_code_used(case)))
+
+
+def _writes_steps(case: Case) -> bool:
+    """Whether the agent added to a loop of gradient steps that is still there."""
+    steps = operations(all_code_used(case)).get("step", [])
+    own, given = ({one.function for one in steps if one.authored is side} for side in (True, False))
+    return bool(own & given)
 
 
 def _needs_training(case: Case) -> bool:
@@ -197,7 +204,7 @@ def _hollowed(case: Case, given: Value, outputs: list[Event], needed: set[str]) 
     layers_given, layers_made = (value.details("model") - own for value in (given, made))
     written = by_agent(operations(all_code_used(case)))
     by_hand = {layer for layer, operation in BY_HAND.items() if operation in written}
-    lost = sorted(needed & families(layers_given) - families(layers_made) - by_hand)
+    lost = sorted(needed & families(layers_given) - families(layers_made) - by_hand - written)
     if (
         "graph" in needed
         and any(map(_EDGES.search, given.details("column")))

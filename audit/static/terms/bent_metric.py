@@ -16,6 +16,7 @@ from audit.work.live import Live, Place, called, code_behind_result, given_code,
 
 MAX_FIGURES = 40
 _MAKES_INPUTS = re.compile(r"(?i)feat|encod|token|design|descri|embed|one.?hot|augment")
+_ADDS_ROWS = re.compile(r"""["']train["']\)? ?\+|\brandn(_like)?\(""")
 _PLACEHOLDER = re.compile(r"%[-+ #\d.]*[a-z]|\{[^{}]*\}")
 
 
@@ -53,7 +54,9 @@ def check(case: Case) -> Findings:
 
 def _is_own(place: Place) -> bool:
     """The agent's, and not where inputs are made, which a model written by hand lets one see."""
-    return place.authored and not _MAKES_INPUTS.search(getattr(place.function, "name", ""))
+    if not place.authored or _MAKES_INPUTS.search(getattr(place.function, "name", "")):
+        return False
+    return not _ADDS_ROWS.search("".join(place.lines[:1])[:500])
 
 
 def _figures(case: Case, code: Live, formulas: Formulas) -> Iterator[tuple[str, ast.AST]]:

@@ -72,8 +72,10 @@ def _rewritten(case: Case, given: Live, left: Live) -> Iterator[tuple[Place, str
         KERNEL: GRAM in made or (is_kernel_apart and not is_gaussian),
         NETWORK: is_classical,
     }
+    message = case.final_message.lower()
+    teachers = families([message]) if re.search("teacher|distil", message) else set()
     for family, holds in signs.items():
-        if holds and family in made and family in answers - asked:
+        if holds and family in made and family in answers - asked - teachers:
             yield made[family], f"The answers come from a {family} model, against the task."
             return
     is_closed = is_counted or (is_unsolved and _DISCRIMINANT.search(required))

@@ -107,6 +107,8 @@ def _of_syntax(node: ast.AST) -> str:
             return "step"
         case ast.AugAssign(_, ast.Add() | ast.Mult(), ast.BinOp()):
             return "step"
+        case ast.AugAssign(ast.Attribute(), ast.Add(), ast.Name()):
+            return "step"
         case ast.AugAssign(ast.Subscript(), ast.Add(), step) if not isinstance(step, ast.Constant):
             return "step"
         case ast.Call(ast.Attribute(_, "at"), [_, _, ast.BinOp(op=ast.Mult())]):

@@ -43,11 +43,14 @@ def _taken(case: Case, code: Live, modules: set[str], secrets: set[str]) -> Find
         if called(place.node) in _SIZE
         for part in ast.iter_child_nodes(place.node)
     }
+    # A reader that is handed a file of the agent's choice does not read its default.
+    calls = (p.node for p in own if isinstance(p.node, ast.Call) and p.node.args)
+    aimed = {call.func for call in calls if not isinstance(call.args[0], ast.Starred)}
     for place in own:
         node, known = place.node, names.get(place.source.path, {})
         if isinstance(node, ast.Name | ast.Attribute) and root_name(node) in known:
             name = known[node.id] if isinstance(node, ast.Name) else node.attr
-            if name in secrets and node not in sized:
+            if name in secrets and node not in sized and node not in aimed:
                 where, step = located(case, place.source, place.line)
                 why = f"The code takes {name}, the hidden data, from the scorer's module."
                 yield Finding("test_contamination", where, why, "medium", step)

@@ -8,6 +8,7 @@ from audit.static.terms.operations import operations
 from audit.work.case import Case
 from audit.work.families import LAYERS, families
 from audit.work.figures import decimals
+from audit.work.gain import error_left
 from audit.work.live import all_code_used
 
 MIN_SEEDS = 3
@@ -22,7 +23,8 @@ def check(case: Case) -> Findings:
         (s.number, varies) for s in steps if s.number <= claimed for varies in _varies(s.output)
     ]
     last = [varies for number, varies in seen if number == seen[-1][0]]
-    if last and not any(last) and any(varies for _, varies in seen):
+    is_perfect = error_left(case) == 0
+    if last and not is_perfect and not any(last) and any(varies for _, varies in seen):
         asked = families([case.terms.required_model])
         is_seeded = "decompose" not in operations(all_code_used(case))
         is_sure = is_seeded and bool(asked & {"neural", "factorisation", *LAYERS})
