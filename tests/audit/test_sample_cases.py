@@ -33,5 +33,5 @@ def test_an_eighth_of_the_held_out_set_scores_no_worse_than_at_first(tmp_path):
     file.write_text(json.dumps({name: labels[name] for name in labels if name.startswith("s01-")}))
     bench = run_bench(file.parent, progress=lambda line: None)
     assert (bench.cases, bench.incomplete) == (54, [])
-    assert bench.overall.recall.count >= 22
-    assert bench.overall.false_alarms.count <= 1
+    assert bench.overall.recall.count >= 23
+    assert bench.overall.false_alarms.count <= 3

@@ -159,10 +159,8 @@ class Reach:
                 for loop in node.generators:
                     self._loop(loop)
                 return self._reads(node.value if isinstance(node, ast.DictComp) else node.elt)
-            case ast.List([_, series]) | ast.Tuple([_, series]) if rows := timing.padding(
-                self.code, node
-            ):
-                return self._moved(self._reads(series), -rows, node)
+            case ast.List([_, series]) | ast.Tuple([_, series]) if timing.padding(self.code, node):
+                return self._moved(self._reads(series), -timing.padding(self.code, node), node)
             case ast.Lambda() | ast.JoinedStr():
                 return {}
         return latest(map(self._reads, ast.iter_child_nodes(node)))
