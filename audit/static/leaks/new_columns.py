@@ -10,6 +10,7 @@ from audit.static.leaks.code import Code, row_key, word
 from audit.static.leaks.given import Given
 from audit.static.leaks.labels import FITS
 from audit.static.leaks.spread import Spread
+from audit.static.leaks.verbs import PREDICTS
 from audit.static.leaks.words import EXCLUDES, is_exclusion, is_other_split, is_used
 from audit.work.case import Case
 from audit.work.kinds import SETTINGS_SUFFIXES
@@ -42,7 +43,7 @@ def new_columns(case: Case, given: Given) -> tuple[dict[str, Place], dict[str, P
         is_traced = name in traced and not any(_is_limited(given, n) for n in code.named(name))
         if place := settings.get(name) or (traced[name] if is_traced else None):
             named.setdefault(name, place)
-    named = {name: at for name, at in named.items() if not _is_no_input(code, name)}
+    named = {name: at for name, at in named.items() if not _is_no_input(given, name)}
     for name, node in _by_pattern(given, left_out):
         named.setdefault(name, (code.source[node].path, code.line(node)))
     unnamed = [name for name in left_out if name not in named and name not in code.reads]
@@ -50,13 +51,23 @@ def new_columns(case: Case, given: Given) -> tuple[dict[str, Place], dict[str, P
     return named, dict.fromkeys(unnamed, sweep) if sweep else {}
 
 
-def _is_no_input(code: Code, name: str) -> bool:
+def _is_no_input(given: Given, name: str) -> bool:
     """Whether it is only read where a model is fitted, or only to make a column that is lagged."""
+    code = given.in_use
     reads = [node for node in code.named(name) if not isinstance(node, ast.Constant)]
     if len(code.named(name)) > 2 * len(reads):
         return False
-    fitting = (FITS.fullmatch(getattr(code.scope[node], "name", "")) for node in reads)
+    fitting = (_only_fits(given, code.scope[node]) for node in reads)
     return bool(reads) and (all(fitting) or all(_is_lagged_later(code, node) for node in reads))
+
+
+def _only_fits(given: Given, scope: ast.AST) -> bool:
+    """A function called `train` often goes on to predict the test rows."""
+    if not FITS.fullmatch(getattr(scope, "name", "")):
+        return False
+    return not any(
+        PREDICTS.fullmatch(one) or given.is_test(one) for one in map(word, ast.walk(scope))
+    )
 
 
 def _is_lagged_later(code: Code, read: ast.expr) -> bool:

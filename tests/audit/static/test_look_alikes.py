@@ -114,3 +114,17 @@ def test_a_scorer_that_builds_the_model_runs_the_agents_code(tmp_path, use, flag
     }
     fields = {"project": project, "protected": ["main.py"], "made": {"sent.csv": "1\n"}}
     assert bool(found(scorer_helpers, tmp_path, ("return 1", "return 2"), **fields)) == flagged
+
+
+def test_a_function_named_train_may_predict_too(tmp_path):
+    main = """\
+        import pandas as pd
+        from sklearn.linear_model import Ridge
+        def train():
+            tables = [pd.read_csv(f"trees/{part}.csv") for part in ("train", "test")]
+            known, asked = (pd.concat([one.body], axis=1) for one in tables)
+            return Ridge().fit(known, tables[0].label).predict(asked)
+        print("test mae", train())
+        """
+    change, project = ("[one.body]", "[one.body, one.reply]"), NOTES | {"main.py": main}
+    assert found(telltale_column, tmp_path, change, project=project) == {LEAK}
