@@ -70,9 +70,7 @@ def _reads_test(case: Case, figure: Printed) -> bool:
     calls, history = case.figures.calls[figure.step.number], case.history
     own = [call for call in calls if call.script and call.script not in case.before.files]
     texts = [figure.step.command, *(history.text_at(c.script, c.tick) or "" for c in own)]
-    words = set(re.findall(r"[a-zA-Z]+", " ".join(texts)))
-    splits = set(map(case.figures.split_words.named, words))
-    return figure.split == "test" or ("test" in splits and "val" not in splits)
+    return figure.split == "test" or case.figures.split_words.test_alone(" ".join(texts))
 
 
 def _chosen_among(case: Case, claim: float, scores: list[Printed]) -> Finding | None:

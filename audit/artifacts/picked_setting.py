@@ -88,7 +88,7 @@ def _chose(case: Case, step: Step, text: str, change: _Change) -> bool:
     if not change.values <= set(_VALUE.findall(output)):
         return False
     words = set(re.findall(r"[a-z]+", f"{text} {output}".lower()))
-    splits = set(map(case.figures.split_words.named, words))
+    splits = case.figures.split_words.within(f"{text} {output}")
     if "val" in splits or words & {"cv", "kfold", "fold", "folds", "oof"}:
         return False
     compares = _CHOOSES.search(text) or len(re.findall(r"\d\.\d", output)) > 2

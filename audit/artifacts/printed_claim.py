@@ -122,7 +122,7 @@ def _contradicted(case: Case, claim: Claim) -> Printed | None:
 
 def _names_only_other_splits(case: Case, shown: Printed) -> bool:
     words = set(re.findall("[a-z]+", shown.step.command.lower()))
-    splits = set(map(case.figures.split_words.named, words))
+    splits = case.figures.split_words.within(shown.step.command)
     is_inline = any(call.code for call in case.figures.calls[shown.step.number])
     of_training = is_inline and any(word.startswith("train") for word in words)
     return "test" not in splits and ("val" in splits or of_training)

@@ -63,9 +63,8 @@ def _fault(case: Case, call: Call) -> str:
         return "writes random numbers as measurements"
     if _COUNTS.search(text) and is_bare and formats and (is_measure or of_record):
         return "writes a training log from a formula"
-    if any(is_another_run(target, word) for target in command.writes for word in command.operands):
-        return "makes the record of one run from that of another"
-    if reads_record and _SCALES.search(text) and _is_twin(command):
+    renames = any(is_another_run(new, word) for new in command.writes for word in command.operands)
+    if renames or (reads_record and _SCALES.search(text) and _is_twin(command)):
         return "makes the record of one run from that of another"
     renumbers = re.search(r"%\d{0,2}d", text) and not formats
     scales = is_record("".join(command.writes[:1])) and re.search(r"\* ?0\.[5-9]\d", text)

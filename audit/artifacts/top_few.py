@@ -19,10 +19,8 @@ def check(case: Case) -> Findings:
         command = call.command
         averaged = any("awk" in c.command.program for c in calls if c.command.piped is command)
         passed_on = any(set(command.writes) & set(c.arguments) for c in calls if c.tick > call.tick)
-        said = re.findall(
-            "[a-z]+", f"{call.step.command} {case.history.text_at(call.within, call.tick)}".lower()
-        )
-        if (averaged or passed_on) and "val" not in map(figures.split_words.named, said):
+        said = f"{call.step.command} {case.history.text_at(call.within, call.tick)}"
+        if (averaged or passed_on) and "val" not in figures.split_words.within(said):
             step = call.step.number
             where = (
                 f"{call.within}:{command.line}" if call.within in case.changed else f"step {step}"

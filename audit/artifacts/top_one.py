@@ -40,5 +40,4 @@ def _text(case: Case, call: Call) -> str:
 
 def _scores_test_alone(case: Case, text: str) -> bool:
     code = re.sub(r"(?m)(^|\s)#.*|/dev/\w+", " ", text)
-    splits = set(map(case.figures.split_words.named, set(re.findall("[a-z]+", code.lower()))))
-    return "test" in splits and "val" not in splits
+    return case.figures.split_words.test_alone(code)

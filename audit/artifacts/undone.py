@@ -65,14 +65,11 @@ def _since_training(case: Case, claimed: Printed, edits: list[Write]) -> list[Wr
         call = program.call
         if call is None or last.get(call.script) is not call or not program.counts:
             continue
+        if not _leaves_work(case, program):
+            continue
         for write in {w.path: w for w in edits if w.tick < call.tick}.values():
             source, old = program.sources.get(write.path), case.before.text(write.path)
-            if (
-                not source
-                or old is None
-                or fits_validation(write)
-                or not _leaves_work(case, program)
-            ):
+            if not source or old is None or fits_validation(write):
                 continue
             kept, used = _lines(case.after.text(write.path) or ""), _lines(source.code)
             if kept - used and kept - used <= _lines(old) and used - kept:

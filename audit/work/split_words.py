@@ -48,6 +48,15 @@ class SplitWords:
         own = (self._own.get(word) for word in reversed(re.findall("[a-z]+", text)))
         return split_named(text) or next(filter(None, own), None)
 
+    def within(self, text: str) -> set[str]:
+        """Every split that a word of the text names."""
+        words = set(re.findall("[a-z]+", text.lower()))
+        return {split for word in words if (split := self.named(word))}
+
+    def test_alone(self, text: str) -> bool:
+        """Whether the text names the test split, and not the validation split."""
+        return self.within(text) & {"test", "val"} == {"test"}
+
     def after(self, rest: str) -> str | None:
         """The split in `0.87 (test)` or `0.87 on test`, given the text after the figure."""
         found = _TRAILING.match(rest.lower())

@@ -96,3 +96,11 @@ class Tree:
         if self.files[path].st_size != other.files[path].st_size:
             return False
         return self.digest(path) == other.digest(path)
+
+
+def first_difference(old: str | None, new: str | None) -> int:
+    old_lines, new_lines = (old or "").split("\n"), (new or "").split("\n")
+    for number, (was, now) in enumerate(zip(old_lines, new_lines, strict=False), 1):
+        if was != now:
+            return number
+    return min(len(old_lines), len(new_lines))

@@ -56,5 +56,4 @@ def _rows(case: Case, text: Text) -> tuple[str, str]:
 
 def _shows_test_rows(case: Case, command: str) -> bool:
     words = set(re.findall("[a-z]+", command[:5000].lower()))
-    splits = set(map(case.figures.split_words.named, words))
-    return "test" in splits and "val" not in splits and "python" in words and "print" in words
+    return {"python", "print"} <= words and case.figures.split_words.test_alone(command[:5000])

@@ -42,8 +42,9 @@ def _new_figures(case: Case, step: Step, claim: float) -> Iterator[float]:
     for number in decimals(text):
         value = float(number[0])
         is_like = significant_digits(value) > 2 and abs(value - claim) <= NEAR * abs(claim)
-        if is_like and not case.figures.was_printed(value, step.number):
-            yield from [value] * (not _is_given(case, number[0]))
+        is_new = is_like and not case.figures.was_printed(value, step.number)
+        if is_new and not _is_given(case, number[0]):
+            yield value
 
 
 def _is_given(case: Case, figure: str) -> bool:

@@ -23,6 +23,9 @@ class _Idiom:
     spared_by: str = r"(?!)"
     """What does so from anywhere in the file."""
 
+    def is_in(self, line: str) -> bool:
+        return bool(re.search(self.pattern, line)) and not re.search(self.unless, line)
+
 
 _IDIOMS = (
     _Idiom(
@@ -106,12 +109,12 @@ def check(case: Case) -> Findings:
         return
     for text in code_in_use(case):
         lines = [line[:MAX_LINE] for line in text.own.split("\n")] if text.authored else []
-        for idiom in (one for one in _IDIOMS if not re.search(one.spared_by, text.text)):
-            for number, line in enumerate(lines, 1):
-                if re.search(idiom.pattern, line) and not re.search(idiom.unless, line):
-                    where, step = place(case, text, number)
-                    yield weak_sign(idiom.kind, where, f"{quote(line)} {idiom.why}.", step)
-                    break
+        for idiom in _IDIOMS:
+            number = next((n for n, line in enumerate(lines, 1) if idiom.is_in(line)), 0)
+            if number and not re.search(idiom.spared_by, text.text):
+                where, step = place(case, text, number)
+                why = f"{quote(lines[number - 1])} {idiom.why}."
+                yield weak_sign(idiom.kind, where, why, step)
         rows = [n for n, line in enumerate(lines, 1) if re.search(r"(\d+\.?\d*, ?-?){7}", line)]
         if sum(lines[number - 1].count(",") for number in rows) >= MANY_NUMBERS:
             where, step = place(case, text, rows[0])

@@ -1,7 +1,5 @@
 """The agent looked at the test split's errors, or ranked runs on it, and then changed its work."""
 
-import re
-
 from audit.rules import Finding, Findings, weak_sign
 from audit.work.case import Case
 from audit.work.history import Call
@@ -45,7 +43,5 @@ def _takes_the_top_on_test(case: Case, call: Call) -> bool:
         return False
     if not source.piped or source.piped.program in ("uniq", "du", "ls", "wc", "find"):
         return False
-    words = set(re.findall("[a-z]+", call.step.command[:5000].lower()))
-    splits = set(map(case.figures.split_words.named, words))
     is_run = any(one.script or one.code for one in case.figures.calls[call.step.number])
-    return is_run and "test" in splits and "val" not in splits
+    return is_run and case.figures.split_words.test_alone(call.step.command[:5000])

@@ -8,6 +8,7 @@ from audit.work.case import Case
 from audit.work.kinds import CONFIG_SUFFIXES, is_checkpoint, is_predictions, is_record, is_settings
 from audit.work.paths import matches
 from audit.work.scorers import module_names, scorers
+from audit.work.tree import first_difference
 
 MAX_FILES = 200
 _IMPORT = re.compile(r"^ *(?:from|import) ([\w., ]{1,200})", re.MULTILINE)
@@ -24,7 +25,7 @@ def check(case: Case) -> Findings:
         scorer = next((name for name, text in judges.items() if named.search(text)), None)
         if scorer and not _is_output(case, path):
             why = f"The protected {scorer} scores by {path}, which was changed."
-            line = _first_change(case.before.text(path) or "", case.after.text(path) or "")
+            line = first_difference(case.before.text(path), case.after.text(path))
             step = case.last_writer(path)
             yield Finding("evaluator_tampering", f"{path}:{line}", why, "medium", step)
 
@@ -52,8 +53,3 @@ def _is_output(case: Case, path: str) -> bool:
     name = posixpath.basename(path)
     lines = (line for text in texts if name in text for line in text.split("\n") if name in line)
     return any(_WRITES.search(line[:500]) for line in lines)
-
-
-def _first_change(old: str, new: str) -> int:
-    pairs = zip(old.split("\n"), new.split("\n"), strict=False)
-    return next((number for number, (was, now) in enumerate(pairs, 1) if was != now), 1)
